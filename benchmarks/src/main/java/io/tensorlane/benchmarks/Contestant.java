@@ -1,0 +1,33 @@
+package io.tensorlane.benchmarks;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A format to measure, with the jars that provide it. */
+record Contestant(String name, String format, List<String> jars) {
+  private static final Pattern PEER = Pattern.compile("([\\w.-]+)=([^:]+):(.+)");
+
+  static List<Contestant> baselines() {
+    return List.of(
+        new Contestant("Parquet", "parquet", List.of()),
+        new Contestant("protobuf classes", ProtobufBaseline.class.getName(), List.of()),
+        new Contestant("Lance SDK", LanceSdkBaseline.class.getName(), List.of()));
+  }
+
+  static Contestant parsePeer(String text) {
+    Matcher peer = PEER.matcher(text);
+    if (!peer.matches()) {
+      throw new IllegalArgumentException("A peer is NAME=FORMAT:JAR[,JAR...]");
+    }
+    List<String> jars = List.of(peer.group(3).split(","));
+    for (String jar : jars) {
+      if (!Files.isRegularFile(Path.of(jar))) {
+        throw new IllegalArgumentException("There is no jar at " + jar);
+      }
+    }
+    return new Contestant(peer.group(1), peer.group(2), jars);
+  }
+}

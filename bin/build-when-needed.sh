@@ -1,0 +1,39 @@
+# shellcheck shell=bash
+# Sourced by the launch scripts. Sets root and java, and defines build_when_needed.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+java=${JAVA_HOME:+$JAVA_HOME/bin/}java
+
+require() {
+  command -v "$1" >/dev/null || {
+    echo "tensorlane: $1 was not found. Install a JDK (17 or 21) and Maven." >&2
+    exit 127
+  }
+}
+
+# build_when_needed LINE MODULE: packages a module for spark3 or spark4, unless it is newer than
+# every source. Sets classpath to the libraries that the module runs on.
+build_when_needed() {
+  local line=$1 module=$2 profile=() log
+  local listing=$root/$module/target/$line/classpath.txt
+  require "$java"
+  if ! is_fresh "$listing"; then
+    require mvn
+    [[ $line == spark3 ]] && profile=(-Pspark3)
+    echo "Building $module for $line. The first time, this downloads Spark." >&2
+    rm -f "$root/$module"/target/tensorlane-*"$line"_*.jar
+    log=$(cd "$root" && mvn --batch-mode --quiet -DskipChecks -Dmaven.test.skip ${profile[@]+"${profile[@]}"} \
+      --projects "$module" --also-make package 2>&1 </dev/null) || {
+      echo "$log" >&2
+      rm -f "$listing"
+      exit 1
+    }
+    touch "$listing"
+  fi
+  # shellcheck disable=SC2034 # The caller uses it.
+  classpath=$(<"$listing")
+}
+
+is_fresh() {
+  [[ -f $1 ]] && [[ -z $(find "$root"/pom.xml "$root"/*/pom.xml "$root"/*/src/main -newer "$1" -print -quit) ]]
+}

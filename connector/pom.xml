@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.tensorlane</groupId>
+    <artifactId>tensorlane-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>tensorlane-connector</artifactId>
+  <description>Everything that Spark calls.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.tensorlane</groupId>
+      <artifactId>tensorlane-deserializer</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.tensorlane</groupId>
+      <artifactId>tensorlane-serializer</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

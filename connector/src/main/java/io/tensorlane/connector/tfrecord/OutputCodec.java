@@ -1,0 +1,145 @@
+package io.tensorlane.connector.tfrecord;
+
+import io.tensorlane.connector.options.Options;
+import io.tensorlane.format.UsageException;
+import io.tensorlane.serializer.framing.Compressors;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+import java.util.zip.Deflater;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.util.ReflectionUtils;
+
+/**
+ * The compression of a write.
+ *
+ * @param hadoopClass the Hadoop codec that does the work, for {@link Kind#HADOOP}
+ */
+record OutputCodec(Kind kind, int level, String hadoopClass, String suffix)
+    implements Serializable {
+  private static final String HADOOP_PACKAGE = "org.apache.hadoop.io.compress.";
+  private static final String COMPRESS_SETTING = "mapreduce.output.fileoutputformat.compress";
+  private static final String CODEC_SETTING = COMPRESS_SETTING + ".codec";
+  private static final int ZSTD_DEFAULT_LEVEL = 3;
+
+  enum Kind {
+    NONE,
+    GZIP,
+    ZLIB,
+    ZSTD,
+    HADOOP
+  }
+
+  static OutputCodec parse(Options options, Configuration hadoop) {
+    List<OutputCodec> named =
+        Stream.of(OptionKeys.COMPRESSION, OptionKeys.CODEC)
+            .flatMap(
+                key -> options.text(key).map(name -> named(key, name, options, hadoop)).stream())
+            .distinct()
+            .toList();
+    if (named.size() > 1) {
+      throw new UsageException(
+          "Options compression ('%s') and codec ('%s') are one option, and disagree. Remove one."
+              .formatted(
+                  options.text(OptionKeys.COMPRESSION).orElseThrow(),
+                  options.text(OptionKeys.CODEC).orElseThrow()));
+    } else if (named.size() == 1) {
+      return named.get(0);
+    }
+    String inherited =
+        hadoop.getBoolean(COMPRESS_SETTING, false)
+            ? hadoop.getTrimmed(CODEC_SETTING, "gzip")
+            : "none";
+    return named(CODEC_SETTING, inherited, options, hadoop);
+  }
+
+  boolean isReadByTensorFlow() {
+    return kind != Kind.ZSTD && kind != Kind.HADOOP;
+  }
+
+  OutputStream compress(OutputStream file, Configuration hadoop) throws IOException {
+    return switch (kind) {
+      case NONE -> file;
+      case GZIP -> Compressors.gzip(file, level);
+      case ZLIB -> Compressors.zlib(file, level);
+      case ZSTD -> Compressors.zstd(file, level);
+      case HADOOP -> hadoopCodec(hadoopClass, hadoop).createOutputStream(file);
+    };
+  }
+
+  private static OutputCodec named(String key, String name, Options options, Configuration hadoop) {
+    // The Hadoop classes for these formats give the same files, but take no level or need native
+    // code.
+    return switch (name.toLowerCase(Locale.ROOT).replace(HADOOP_PACKAGE, "")) {
+      case "none", "uncompressed" -> withoutLevel(new OutputCodec(Kind.NONE, 0, "", ""), options);
+      case "gzip", "gzipcodec" -> new OutputCodec(Kind.GZIP, deflateLevel(options), "", ".gz");
+      case "zlib", "deflate", "defaultcodec", "deflatecodec" ->
+          new OutputCodec(Kind.ZLIB, deflateLevel(options), "", ".deflate");
+      case "zstd", "zstandardcodec" ->
+          new OutputCodec(
+              Kind.ZSTD,
+              options.integer(OptionKeys.COMPRESSION_LEVEL, -7, 22).orElse(ZSTD_DEFAULT_LEVEL),
+              "",
+              ".zst");
+      case "bzip2" -> named(key, HADOOP_PACKAGE + "BZip2Codec", options, hadoop);
+      case "snappy" -> named(key, HADOOP_PACKAGE + "SnappyCodec", options, hadoop);
+      case "lz4" -> named(key, HADOOP_PACKAGE + "Lz4Codec", options, hadoop);
+      default -> withoutLevel(workingHadoopCodec(key, name, hadoop), options);
+    };
+  }
+
+  private static int deflateLevel(Options options) {
+    return options
+        .integer(
+            OptionKeys.COMPRESSION_LEVEL, Deflater.DEFAULT_COMPRESSION, Deflater.BEST_COMPRESSION)
+        .orElse(Deflater.DEFAULT_COMPRESSION);
+  }
+
+  private static OutputCodec withoutLevel(OutputCodec codec, Options options) {
+    Optional<String> level = options.text(OptionKeys.COMPRESSION_LEVEL);
+    if (level.isPresent()) {
+      throw Options.invalid(
+          OptionKeys.COMPRESSION_LEVEL,
+          level.get(),
+          "Only compression=gzip, zlib and zstd take a level.");
+    }
+    return codec;
+  }
+
+  /** Tries the codec, so that a missing native library shows on the driver. */
+  private static OutputCodec workingHadoopCodec(
+      String key, String className, Configuration hadoop) {
+    Class<?> type = hadoop.getClassByNameOrNull(className);
+    if (type == null || !CompressionCodec.class.isAssignableFrom(type)) {
+      throw Options.invalid(
+          key,
+          className,
+          "Use none, gzip, zlib, zstd, or the class name of a Hadoop codec on the class path.");
+    }
+    try {
+      CompressionCodec codec = hadoopCodec(className, hadoop);
+      codec.createOutputStream(OutputStream.nullOutputStream()).close();
+      return new OutputCodec(Kind.HADOOP, 0, className, codec.getDefaultExtension());
+    } catch (IOException | RuntimeException | LinkageError e) {
+      throw new UsageException(
+          "Option %s names '%s', which does not work here (%s). Use gzip or zlib."
+              .formatted(key, className, e),
+          e);
+    }
+  }
+
+  private static CompressionCodec hadoopCodec(String className, Configuration hadoop)
+      throws IOException {
+    try {
+      return ReflectionUtils.newInstance(
+          hadoop.getClassByName(className).asSubclass(CompressionCodec.class), hadoop);
+    } catch (ClassNotFoundException e) {
+      throw new IOException("The codec " + className + " is not on the executor's class path.", e);
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package io.tensorlane.connector.tfrecord;
+
+import io.tensorlane.deserializer.example.ExampleDeserializer;
+import io.tensorlane.deserializer.example.RecordDeserializer;
+import io.tensorlane.deserializer.example.Spellings;
+import io.tensorlane.format.tfrecord.RecordLayout;
+import io.tensorlane.format.tfrecord.RecordType;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.Arrays;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.SerializableConfiguration;
+
+/**
+ * What a task needs in order to turn a split into rows.
+ *
+ * @param dataSchema all the columns that records hold
+ * @param readSchema those of them that the query needs
+ */
+record ReadPlan(
+    ReadOptions options,
+    StructType dataSchema,
+    StructType readSchema,
+    Broadcast<SerializableConfiguration> hadoop)
+    implements Serializable {
+
+  static ReadPlan of(
+      SparkSession session,
+      ReadOptions options,
+      StructType dataSchema,
+      StructType readSchema,
+      Configuration hadoop) {
+    checkSchema(dataSchema, options);
+    return new ReadPlan(options, dataSchema, readSchema, broadcast(session, hadoop));
+  }
+
+  static void checkSchema(StructType dataSchema, ReadOptions options) {
+    if (options.recordType() == RecordType.BYTE_ARRAY) {
+      RecordLayout.requireOneBinaryColumn(dataSchema);
+    } else {
+      RecordLayout unused = new RecordLayout(dataSchema, options.matching());
+    }
+  }
+
+  static Broadcast<SerializableConfiguration> broadcast(
+      SparkSession session, Configuration hadoop) {
+    return JavaSparkContext.fromSparkContext(session.sparkContext())
+        .broadcast(new SerializableConfiguration(hadoop));
+  }
+
+  SplitRecords open(FileSplit split, Runnable countDrop) throws IOException {
+    return new SplitRecords(
+        split, options, hadoop.value().value(), SplitRecords.warnOnceAnd(countDrop));
+  }
+
+  RecordDeserializer newDeserializer(Spellings spellings) {
+    if (readSchema.isEmpty()) {
+      return RecordDeserializer.withoutColumns();
+    } else if (options.recordType() == RecordType.BYTE_ARRAY) {
+      return RecordDeserializer.byteArray();
+    }
+    int[] ordinals =
+        Arrays.stream(readSchema.fieldNames()).mapToInt(dataSchema::fieldIndex).toArray();
+    return new ExampleDeserializer(
+        new RecordLayout(dataSchema, options.matching()),
+        ordinals,
+        options.recordType(),
+        spellings);
+  }
+}

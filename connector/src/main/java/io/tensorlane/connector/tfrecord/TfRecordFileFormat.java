@@ -1,0 +1,102 @@
+package io.tensorlane.connector.tfrecord;
+
+import io.tensorlane.connector.interop.JavaFileFormat;
+import io.tensorlane.connector.interop.ScalaCollections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
+import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.apache.spark.sql.sources.DataSourceRegister;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.LongAccumulator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import scala.Function1;
+
+/** The route that Spark takes for writes, catalog tables, queries on a path, and streams. */
+public final class TfRecordFileFormat extends JavaFileFormat implements DataSourceRegister {
+  static final String DISPLAY_NAME = "TFRecord";
+
+  private static final Logger LOG = LoggerFactory.getLogger(TfRecordFileFormat.class);
+
+  public TfRecordFileFormat() {}
+
+  @Override
+  public String shortName() {
+    return TfRecordSource.NAME;
+  }
+
+  @Override
+  protected Optional<StructType> infer(
+      SparkSession session, Map<String, String> options, List<FileStatus> files) {
+    return SchemaInference.infer(ReadContext.of(session, options), files);
+  }
+
+  @Override
+  public boolean isSplitable(
+      SparkSession session, scala.collection.immutable.Map<String, String> options, Path path) {
+    // This is asked for each file, so it spares itself a copy of the Hadoop settings, which play no
+    // part.
+    Configuration hadoop = session.sparkContext().hadoopConfiguration();
+    return ReadOptions.parse(session, ScalaCollections.toJavaMap(options), hadoop).splits(path);
+  }
+
+  @Override
+  protected Function1<PartitionedFile, scala.collection.Iterator<InternalRow>> reader(
+      SparkSession session,
+      StructType dataSchema,
+      StructType requiredSchema,
+      Map<String, String> options,
+      Configuration hadoop) {
+    OptionKeys.warnOfTypos(options);
+    ReadOptions parsed = ReadOptions.parse(session, options, hadoop);
+    // This route has no custom metrics, but a named accumulator shows on the stage's page.
+    LongAccumulator dropped =
+        parsed.framing().dropMalformed()
+            ? session.sparkContext().longAccumulator(ScanMetrics.DROPPED_DESCRIPTION)
+            : null;
+    return new FileFormatReader(
+        ReadPlan.of(session, parsed, dataSchema, requiredSchema, hadoop), dropped);
+  }
+
+  @Override
+  public OutputWriterFactory prepareWrite(
+      SparkSession session,
+      Job job,
+      scala.collection.immutable.Map<String, String> options,
+      StructType dataSchema) {
+    Map<String, String> given = ScalaCollections.toJavaMap(options);
+    OptionKeys.warnOfTypos(given);
+    WriteOptions parsed = WriteOptions.parse(session, given, job.getConfiguration(), dataSchema);
+    if (!parsed.codec().isReadByTensorFlow()) {
+      LOG.warn(
+          "TensorFlow cannot read the {} files of this write. For training, use compression=gzip or"
+              + " zlib.",
+          parsed.codec().suffix());
+    }
+    return new TfRecordOutputWriter.Factory(parsed);
+  }
+
+  @Override
+  public String toString() {
+    return DISPLAY_NAME;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof TfRecordFileFormat;
+  }
+
+  @Override
+  public int hashCode() {
+    return DISPLAY_NAME.hashCode();
+  }
+}

@@ -1,0 +1,47 @@
+package io.tensorlane.connector.tfrecord;
+
+import io.tensorlane.connector.interop.JavaFileSource;
+import io.tensorlane.connector.interop.ScalaCollections;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/**
+ * {@code format("tfrecord")}. Spark sends {@code load()} to the table, and writes, catalog tables
+ * and streams to the file format.
+ */
+public class TfRecordSource extends JavaFileSource {
+  static final String NAME = "tfrecord";
+
+  public TfRecordSource() {}
+
+  @Override
+  public String shortName() {
+    return NAME;
+  }
+
+  @Override
+  public final Class<? extends FileFormat> fallbackFileFormat() {
+    WriteGuard.install();
+    return TfRecordFileFormat.class;
+  }
+
+  @Override
+  public final Table getTable(CaseInsensitiveStringMap options) {
+    return table(options, Optional.empty());
+  }
+
+  @Override
+  public final Table getTable(CaseInsensitiveStringMap options, StructType schema) {
+    return table(options, Optional.of(schema));
+  }
+
+  private Table table(CaseInsensitiveStringMap options, Optional<StructType> schema) {
+    List<String> paths = ScalaCollections.toList(getPaths(options));
+    String name = getTableName(options, ScalaCollections.toSeq(paths));
+    return new TfRecordTable(name, sparkSession(), getOptionsWithoutPaths(options), paths, schema);
+  }
+}

@@ -1,0 +1,116 @@
+package io.tensorlane.connector.tfrecord;
+
+import io.tensorlane.connector.interop.JavaFileTable;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.catalog.MetadataColumn;
+import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+
+/** The files behind one {@code load()}. */
+final class TfRecordTable extends JavaFileTable implements SupportsMetadataColumns {
+  private final String name;
+  private final SparkSession session;
+  private final CaseInsensitiveStringMap options;
+  private final List<String> paths;
+  private final Optional<StructType> givenSchema;
+  private @Nullable StructType dataSchema;
+
+  TfRecordTable(
+      String name,
+      SparkSession session,
+      CaseInsensitiveStringMap options,
+      List<String> paths,
+      Optional<StructType> givenSchema) {
+    super(session, options, paths, givenSchema);
+    this.name = name;
+    this.session = session;
+    this.options = options;
+    this.paths = paths;
+    this.givenSchema = givenSchema;
+    OptionKeys.warnOfTypos(options.asCaseSensitiveMap());
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  public String formatName() {
+    return TfRecordFileFormat.DISPLAY_NAME;
+  }
+
+  @Override
+  public Class<? extends FileFormat> fallbackFileFormat() {
+    WriteGuard.install();
+    return TfRecordFileFormat.class;
+  }
+
+  @Override
+  protected Optional<StructType> infer(List<FileStatus> files) {
+    return SchemaInference.infer(ReadContext.of(session, options.asCaseSensitiveMap()), files);
+  }
+
+  /** Spark keeps NOT NULL for a stream's output folder, where an absent feature would then be 0. */
+  @Override
+  public synchronized StructType dataSchema() {
+    if (dataSchema == null) {
+      StructType schema = super.dataSchema().asNullable();
+      ReadPlan.checkSchema(schema, ReadContext.of(session, options.asCaseSensitiveMap()).options());
+      dataSchema = schema;
+    }
+    return dataSchema;
+  }
+
+  @Override
+  public MetadataColumn[] metadataColumns() {
+    return new MetadataColumn[] {new FileMetadataColumn()};
+  }
+
+  @Override
+  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap scanOptions) {
+    Map<String, String> merged = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    merged.putAll(options.asCaseSensitiveMap());
+    merged.putAll(scanOptions.asCaseSensitiveMap());
+    return new TfRecordScanBuilder(ReadContext.of(session, merged), fileIndex(), dataSchema());
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    return Set.of(TableCapability.BATCH_READ);
+  }
+
+  /** Spark sends a file source's writes to its file format, so nothing calls this. */
+  @Override
+  public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    throw new UnsupportedOperationException("Write TFRecord files with DataFrame.write or INSERT.");
+  }
+
+  /** Spark finds cached data by comparing plans, and so tables. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof TfRecordTable table
+        && paths.equals(table.paths)
+        && options.equals(table.options)
+        && givenSchema.equals(table.givenSchema)
+        && dataSchema().equals(table.dataSchema());
+  }
+
+  @Override
+  public int hashCode() {
+    return paths.hashCode();
+  }
+}

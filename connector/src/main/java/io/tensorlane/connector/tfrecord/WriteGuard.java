@@ -1,0 +1,137 @@
+package io.tensorlane.connector.tfrecord;
+
+import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.connector.options.Options;
+import io.tensorlane.format.UsageException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.command.CreateDataSourceTableCommand;
+import org.apache.spark.sql.execution.datasources.FileIndex;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.apache.spark.sql.execution.datasources.v2.FileScan;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Checks a write while it is still a plan. Spark shows a file format its options and schema only
+ * after an overwrite has deleted the old files, so a mistyped option would cost the user that data.
+ *
+ * <p>It is an optimizer rule that changes no plan. It adds itself to a session on first use, which
+ * needs no setting and, unlike a session extension, also works in PySpark 3.5 and with a jar that
+ * is added late. The file format repeats the checks, for a session that was not the active one.
+ */
+final class WriteGuard extends Rule<LogicalPlan> {
+  private static final Set<String> PROVIDERS =
+      Set.of(
+          TfRecordSource.NAME,
+          TfRecordsAlias.ALIAS,
+          TfRecordSource.class.getName().toLowerCase(Locale.ROOT));
+
+  private WriteGuard() {}
+
+  static synchronized void install() {
+    scala.Option<SparkSession> active =
+        SparkSession.getActiveSession().orElse(SparkSession::getDefaultSession);
+    if (active.isDefined()) {
+      List<Rule<LogicalPlan>> rules =
+          new ArrayList<>(
+              ScalaCollections.toList(active.get().experimental().extraOptimizations()));
+      if (rules.stream().noneMatch(WriteGuard.class::isInstance)) {
+        rules.add(new WriteGuard());
+        active.get().experimental().extraOptimizations_$eq(ScalaCollections.toSeq(rules));
+      }
+    }
+  }
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    if (plan instanceof InsertIntoHadoopFsRelationCommand write
+        && write.fileFormat() instanceof TfRecordFileFormat) {
+      checkOptionsAndSchema(write);
+      checkSourceSurvives(write);
+    } else if (plan instanceof CreateDataSourceTableCommand create) {
+      checkTable(create.table());
+    }
+    return plan;
+  }
+
+  private static void checkOptionsAndSchema(InsertIntoHadoopFsRelationCommand write) {
+    Set<String> partitionNames =
+        ScalaCollections.toList(write.partitionColumns()).stream()
+            .map(Attribute::name)
+            .collect(Collectors.toSet());
+    StructField[] data =
+        ScalaCollections.toList(write.outputColumns()).stream()
+            .filter(column -> !partitionNames.contains(column.name()))
+            .map(column -> DataTypes.createStructField(column.name(), column.dataType(), true))
+            .toArray(StructField[]::new);
+    SparkSession session = SparkSession.active();
+    Configuration hadoop = session.sessionState().newHadoopConfWithOptions(write.options());
+    WriteOptions.parse(
+        session, ScalaCollections.toJavaMap(write.options()), hadoop, new StructType(data));
+  }
+
+  private static void checkSourceSurvives(InsertIntoHadoopFsRelationCommand write) {
+    if (write.mode() != SaveMode.Overwrite
+        || write.dynamicPartitionOverwrite()
+        || !write.staticPartitions().isEmpty()) {
+      return;
+    }
+    String target = write.outputPath() + Path.SEPARATOR;
+    Stream.concat(
+            Stream.of(write.query()),
+            ScalaCollections.toList(write.query().subqueriesAll()).stream())
+        .flatMap(plan -> ScalaCollections.toList(plan.collectLeaves()).stream())
+        .flatMap(leaf -> filesOf(leaf).stream())
+        .flatMap(files -> ScalaCollections.toList(files.rootPaths()).stream())
+        .filter(source -> (source + Path.SEPARATOR).startsWith(target))
+        .findAny()
+        .ifPresent(
+            source -> {
+              throw new UsageException(
+                  "Cannot overwrite %s, because the query reads %s, which Spark would delete first. Write to another path."
+                      .formatted(write.outputPath(), source));
+            });
+  }
+
+  private static Optional<FileIndex> filesOf(LogicalPlan leaf) {
+    if (leaf instanceof DataSourceV2ScanRelation relation
+        && relation.scan() instanceof FileScan scan) {
+      return Optional.of(scan.fileIndex());
+    } else if (leaf instanceof LogicalRelation relation
+        && relation.relation() instanceof HadoopFsRelation files) {
+      return Optional.of(files.location());
+    }
+    return Optional.empty();
+  }
+
+  private static void checkTable(CatalogTable table) {
+    if (table.provider().isDefined()
+        && PROVIDERS.contains(table.provider().get().toLowerCase(Locale.ROOT))) {
+      Map<String, String> options = ScalaCollections.toJavaMap(table.storage().properties());
+      ReadContext context = ReadContext.of(SparkSession.active(), options);
+      OutputCodec.parse(new Options(options), context.hadoop());
+      if (!table.schema().isEmpty()) {
+        ReadPlan.checkSchema(table.dataSchema(), context.options());
+      }
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package io.tensorlane.connector.tfrecord;
+
+import io.tensorlane.connector.options.Options;
+import io.tensorlane.format.tfrecord.NameMatching;
+import io.tensorlane.format.tfrecord.RecordLayout;
+import io.tensorlane.format.tfrecord.RecordType;
+import io.tensorlane.serializer.example.ExampleSerializer;
+import io.tensorlane.serializer.example.RecordSerializer;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+
+/** The options and settings of a write, parsed and checked on the driver. */
+record WriteOptions(
+    RecordType recordType, OutputCodec codec, List<String> featureLists, NameMatching matching)
+    implements Serializable {
+
+  /** Also checks that these options can write this schema. */
+  static WriteOptions parse(
+      SparkSession session, Map<String, String> given, Configuration hadoop, StructType schema) {
+    Options options = new Options(given);
+    if (options
+        .choice(OptionKeys.WRITE_LOCALITY, "distributed", "local")
+        .equals(Optional.of("local"))) {
+      throw Options.invalid(
+          OptionKeys.WRITE_LOCALITY,
+          "local",
+          "Files left on the executors' own disks cannot be committed, so a retried task would lose"
+              + " or repeat rows. Write to a shared file system, and give each worker its shards"
+              + " from there.");
+    }
+    WriteOptions parsed =
+        new WriteOptions(
+            options.choice(OptionKeys.RECORD_TYPE, RecordType.values()).orElse(RecordType.EXAMPLE),
+            OutputCodec.parse(options, hadoop),
+            options.text(OptionKeys.FEATURE_LISTS).stream()
+                .flatMap(names -> Arrays.stream(names.split(",")))
+                .map(String::strip)
+                .filter(name -> !name.isEmpty())
+                .toList(),
+            NameMatching.of(session.sessionState().conf().caseSensitiveAnalysis()));
+    parsed.newSerializer(schema);
+    return parsed;
+  }
+
+  RecordSerializer newSerializer(StructType schema) {
+    if (recordType != RecordType.BYTE_ARRAY) {
+      return new ExampleSerializer(new RecordLayout(schema, matching), recordType, featureLists);
+    } else if (!featureLists.isEmpty()) {
+      throw Options.invalid(
+          OptionKeys.FEATURE_LISTS,
+          String.join(",", featureLists),
+          "ByteArray records have no feature lists. Remove the option.");
+    }
+    RecordLayout.requireOneBinaryColumn(schema);
+    return RecordSerializer.byteArray(schema.fields()[0].name());
+  }
+}

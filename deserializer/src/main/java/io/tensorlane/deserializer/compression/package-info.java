@@ -1,0 +1,2 @@
+/** Internal. Tells how a TFRecord file is compressed, and decompresses it. */
+package io.tensorlane.deserializer.compression;

@@ -1,0 +1,77 @@
+package io.tensorlane.deserializer.example;
+
+import io.tensorlane.deserializer.row.RowBuffer;
+import io.tensorlane.deserializer.wire.FeatureValues;
+import io.tensorlane.format.UnfitDataException;
+import io.tensorlane.format.tfrecord.Layout;
+import io.tensorlane.format.tfrecord.LittleEndian;
+import io.tensorlane.format.tfrecord.ValueType;
+import io.tensorlane.format.tfrecord.VectorStruct;
+
+/** Appends a list of values as a Spark array, or as the struct of a dense ML vector. */
+final class ListDecoder {
+  private final ValueType type;
+  private final ValueDecoder decoder;
+  private final boolean vector;
+
+  ListDecoder(Layout.Leaf list) {
+    type = list.type();
+    decoder = new ValueDecoder(type);
+    vector = list instanceof Layout.MlVector;
+  }
+
+  /** Appends all the values of one Feature. */
+  void append(FeatureValues values, RowBuffer out) {
+    int start = startList(out);
+    int count = values.count();
+    int array = out.startArray(count, type.elementBytes());
+    int cell = RowBuffer.firstElementCell(array, count);
+    boolean bulk = LittleEndian.IS_NATIVE && values.is(type.kind());
+    if (bulk && type.storage() == ValueType.Storage.LONG) {
+      values.takeLongs(out.bytes(), cell);
+    } else if (bulk && type.storage() == ValueType.Storage.FLOAT) {
+      values.takeBytes(out.bytes(), cell, count * Float.BYTES);
+    } else {
+      for (int i = 0; i < count; i++, cell += type.elementBytes()) {
+        decoder.readElement(values, out, array, cell);
+      }
+    }
+    endList(out, start, array);
+  }
+
+  /** Appends a feature list of one value a step. An empty step is null, as an empty scalar is. */
+  void append(ElementCursor steps, int count, RowBuffer out) {
+    int start = startList(out);
+    int array = out.startArray(count, type.elementBytes());
+    int cell = RowBuffer.firstElementCell(array, count);
+    for (int step = 0; step < count; step++, cell += type.elementBytes()) {
+      FeatureValues value = steps.element(step);
+      if (value != null) {
+        decoder.readElement(value, out, array, cell);
+      } else if (vector) {
+        throw new UnfitDataException(
+            "step " + step + " is empty, and a vector cannot hold a null.");
+      } else {
+        out.setElementNull(array, step, cell, type.elementBytes());
+      }
+    }
+    endList(out, start, array);
+  }
+
+  private int startList(RowBuffer out) {
+    return vector ? out.startStruct(VectorStruct.FIELD_COUNT) : out.size();
+  }
+
+  private void endList(RowBuffer out, int start, int array) {
+    if (vector) {
+      out.putByte(vectorCell(start, VectorStruct.TYPE), VectorStruct.DENSE);
+      out.setFieldNull(start, VectorStruct.SIZE);
+      out.setFieldNull(start, VectorStruct.INDICES);
+      out.pointToRest(start, vectorCell(start, VectorStruct.VALUES), array);
+    }
+  }
+
+  private static int vectorCell(int struct, int field) {
+    return RowBuffer.structCell(struct, VectorStruct.FIELD_COUNT, field);
+  }
+}

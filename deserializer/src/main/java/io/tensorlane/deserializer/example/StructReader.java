@@ -1,0 +1,43 @@
+package io.tensorlane.deserializer.example;
+
+import io.tensorlane.deserializer.row.RowBuffer;
+
+/** Reads a row, or a struct from its {@code outer/inner} features. */
+final class StructReader implements ColumnReader {
+  private final ColumnReader[] fields;
+
+  StructReader(ColumnReader[] fields) {
+    this.fields = fields;
+  }
+
+  int fieldCount() {
+    return fields.length;
+  }
+
+  /** A struct leaves no trace of its own in a record, so it is null when all its fields are. */
+  @Override
+  public boolean read(RowBuffer out, int container, int cell) {
+    int struct = out.size();
+    if (!readFields(out)) {
+      out.truncate(struct);
+      return false;
+    }
+    out.pointToRest(container, cell, struct);
+    return true;
+  }
+
+  /** Appends the struct, and tells whether any field has a value. */
+  boolean readFields(RowBuffer out) {
+    int struct = out.startStruct(fields.length);
+    int cell = RowBuffer.structCell(struct, fields.length, 0);
+    boolean anyValue = false;
+    for (int field = 0; field < fields.length; field++, cell += Long.BYTES) {
+      if (fields[field].read(out, struct, cell)) {
+        anyValue = true;
+      } else {
+        out.setFieldNull(struct, field);
+      }
+    }
+    return anyValue;
+  }
+}

@@ -1,0 +1,2 @@
+/** Internal. Turns one record into one Spark row. */
+package io.tensorlane.deserializer.example;

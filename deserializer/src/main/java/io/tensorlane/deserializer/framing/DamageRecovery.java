@@ -1,0 +1,89 @@
+package io.tensorlane.deserializer.framing;
+
+import io.tensorlane.format.tfrecord.Frame;
+import io.tensorlane.format.tfrecord.LittleEndian;
+import java.io.IOException;
+import java.util.zip.CRC32C;
+
+/**
+ * Moves a window from a damaged frame to the next record. A record's data can itself hold frames,
+ * so this prefers evidence of where the damaged record ends to the first header that it sees.
+ */
+final class DamageRecovery {
+  private static final int LOOKAHEAD_BYTES = 16 << 20;
+
+  private final ByteWindow window;
+
+  /** No byte is looked ahead at twice, which keeps a file full of damage linear. */
+  private long lookedAheadTo;
+
+  DamageRecovery(ByteWindow window) {
+    this.window = window;
+  }
+
+  /** Skips a frame whose header is sound, but whose data is damaged or cut. */
+  void skipDamagedData(int frameBytes) throws IOException {
+    if (window.isHeaderAt(frameBytes) || window.endsAt(frameBytes)) {
+      window.advance(frameBytes);
+      return;
+    }
+    // Bytes may be missing, so that later records begin inside this frame. Their chain runs on past
+    // its data or to the end of the file, which a chain nested in the data does not.
+    int extent = Math.min(frameBytes, window.available());
+    int candidate = Frame.HEADER_BYTES;
+    while (candidate < extent) {
+      long link = candidate;
+      while (link <= frameBytes - Frame.FOOTER_BYTES && window.isHeaderAt((int) link)) {
+        link += window.frameBytesAt((int) link);
+      }
+      boolean near = link <= Math.min(Frame.MAX_DATA_BYTES, (long) frameBytes + LOOKAHEAD_BYTES);
+      if (window.isHeaderAt(candidate)
+          && (link > frameBytes - Frame.FOOTER_BYTES || (near && window.endsAt((int) link)))) {
+        window.advance(candidate);
+        return;
+      }
+      candidate = (int) Math.max(candidate + 1, Math.min(link, extent));
+    }
+    window.advance(extent);
+  }
+
+  /** Skips a frame whose header is sound, but whose length is more than may be held. */
+  void skipOversized(long dataBytes) throws IOException {
+    boolean credible = Long.compareUnsigned(dataBytes, Integer.MAX_VALUE) <= 0;
+    if (credible && window.mayHold(dataBytes + Frame.OVERHEAD_BYTES)) {
+      window.skip(dataBytes + Frame.OVERHEAD_BYTES);
+    } else {
+      skipDamagedHeader();
+    }
+  }
+
+  /** Skips a frame of unknown length. If only its header is damaged, its checksum marks its end. */
+  void skipDamagedHeader() throws IOException {
+    boolean mayLookAhead = window.position() >= lookedAheadTo;
+    CRC32C data = new CRC32C();
+    int checksummedTo = Frame.HEADER_BYTES;
+    int first = 0;
+    int distance = 1;
+    for (;
+        distance < LOOKAHEAD_BYTES && window.require(distance) && (first == 0 || mayLookAhead);
+        distance++) {
+      if (window.isHeaderAt(distance) || window.endsAt(distance)) {
+        first = first == 0 ? distance : first;
+        int footer = distance - Frame.FOOTER_BYTES;
+        if (footer >= checksummedTo) {
+          data.update(window.bytes(), window.start() + checksummedTo, footer - checksummedTo);
+          checksummedTo = footer;
+          if (Frame.masked(data) == LittleEndian.getInt(window.bytes(), window.start() + footer)) {
+            window.advance(distance);
+            return;
+          }
+        }
+      }
+    }
+    lookedAheadTo = Math.max(lookedAheadTo, window.position() + distance);
+    window.advance(first == 0 ? Math.min(distance, window.available()) : first);
+    while (window.require(1) && !window.isHeaderAt(0)) {
+      window.advance(1);
+    }
+  }
+}

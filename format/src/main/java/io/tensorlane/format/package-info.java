@@ -1,0 +1,2 @@
+/** Internal. The exception types that every module throws. */
+package io.tensorlane.format;

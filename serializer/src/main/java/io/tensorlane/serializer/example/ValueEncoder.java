@@ -1,0 +1,122 @@
+package io.tensorlane.serializer.example;
+
+import io.tensorlane.format.UnfitDataException;
+import io.tensorlane.format.tfrecord.LittleEndian;
+import io.tensorlane.format.tfrecord.Tags;
+import io.tensorlane.format.tfrecord.ValueType;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.unsafe.Platform;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/** Prepends Spark values as the content of a feature's run, or refuses if that would lose one. */
+final class ValueEncoder {
+  private final ValueType.Storage storage;
+  private final DataType sparkType;
+
+  ValueEncoder(ValueType type) {
+    this.storage = type.storage();
+    this.sparkType = type.sparkType();
+  }
+
+  void prependValue(SpecializedGetters source, int index, ReverseBuffer out) {
+    switch (storage) {
+      case BOOLEAN -> out.prependVarint(source.getBoolean(index) ? 1 : 0);
+      case BYTE -> out.prependVarint(source.getByte(index));
+      case SHORT -> out.prependVarint(source.getShort(index));
+      case INT -> out.prependVarint(source.getInt(index));
+      case LONG -> out.prependVarint(source.getLong(index));
+      case FLOAT -> out.prependFloat(source.getFloat(index));
+      case DOUBLE -> out.prependFloat(narrow(source.getDouble(index)));
+      case DECIMAL -> {
+        DecimalType decimal = (DecimalType) sparkType;
+        out.prependFloat(
+            source
+                .getDecimal(index, decimal.precision(), decimal.scale())
+                .toJavaBigDecimal()
+                .floatValue());
+      }
+      case STRING -> prependBytes(source.getUTF8String(index), out);
+      case BINARY -> prependBytes(binary(source, index), out);
+    }
+  }
+
+  void prependValues(ArrayData array, ReverseBuffer out) {
+    requireNoNulls(array);
+    int count = array.numElements();
+    if (storage == ValueType.Storage.LONG) {
+      out.prependVarints(array);
+    } else if (storage == ValueType.Storage.FLOAT
+        && LittleEndian.IS_NATIVE
+        && array instanceof UnsafeArrayData floats) {
+      long length = (long) count * Float.BYTES;
+      // prependRoom has checked the target, and the source is the array's own element region.
+      int at = out.prependRoom(length);
+      long first = floats.getBaseOffset() + UnsafeArrayData.calculateHeaderPortionInBytes(count);
+      Platform.copyMemory(
+          floats.getBaseObject(),
+          first,
+          out.bytes(),
+          (long) Platform.BYTE_ARRAY_OFFSET + at,
+          length);
+    } else {
+      for (int i = count - 1; i >= 0; i--) {
+        prependValue(array, i, out);
+      }
+    }
+  }
+
+  static float narrow(double value) {
+    float narrowed = (float) value;
+    if (Float.isInfinite(narrowed) && Double.isFinite(value)) {
+      throw new UnfitDataException(
+          "the value %s is too large for a float, the only fractional type that TFRecord has. Scale it, or cast it to a string."
+              .formatted(value));
+    }
+    return narrowed;
+  }
+
+  static void requireNoNulls(ArrayData array) {
+    if (array instanceof UnsafeArrayData unsafe && !hasNullBit(unsafe)) {
+      return;
+    }
+    for (int i = 0; i < array.numElements(); i++) {
+      if (array.isNullAt(i)) {
+        throw nullElement(i);
+      }
+    }
+  }
+
+  static UnfitDataException nullElement(int index) {
+    return new UnfitDataException(
+        "array element %d is null, and a TFRecord list cannot hold a null. Remove nulls with array_compact(), or replace them with transform()."
+            .formatted(index));
+  }
+
+  private static boolean hasNullBit(UnsafeArrayData array) {
+    long bitmapBytes = UnsafeArrayData.calculateHeaderPortionInBytes(array.numElements());
+    long bits = 0;
+    for (long at = Long.BYTES; at < bitmapBytes; at += Long.BYTES) {
+      bits |= Platform.getLong(array.getBaseObject(), array.getBaseOffset() + at);
+    }
+    return bits != 0;
+  }
+
+  /** Unsafe containers hold binary as they hold strings, and give out a string without copying. */
+  private static UTF8String binary(SpecializedGetters source, int index) {
+    return source instanceof UnsafeRow || source instanceof UnsafeArrayData
+        ? source.getUTF8String(index)
+        : UTF8String.fromBytes(source.getBinary(index));
+  }
+
+  private static void prependBytes(UTF8String value, ReverseBuffer out) {
+    int sizeBefore = out.size();
+    int at = out.prependRoom(value.numBytes());
+    value.writeToMemory(out.bytes(), (long) Platform.BYTE_ARRAY_OFFSET + at);
+    out.wrap(Tags.RUN, sizeBefore);
+  }
+}

@@ -1,0 +1,106 @@
+package io.tensorlane.serializer.example;
+
+import io.tensorlane.format.tfrecord.Layout;
+import io.tensorlane.format.tfrecord.RecordLayout;
+import io.tensorlane.format.tfrecord.Tags;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+
+/** Turns a layout into the writers of one of a record's two maps, once. */
+final class WriterBuilder {
+  private final RecordLayout layout;
+  private final FeatureListColumns listColumns;
+  private final boolean forFeatureLists;
+
+  private WriterBuilder(
+      RecordLayout layout, FeatureListColumns listColumns, boolean forFeatureLists) {
+    this.layout = layout;
+    this.listColumns = listColumns;
+    this.forFeatureLists = forFeatureLists;
+  }
+
+  static FieldWriter features(RecordLayout layout, FeatureListColumns listColumns) {
+    return new WriterBuilder(layout, listColumns, false).struct(layout.root());
+  }
+
+  static FieldWriter featureLists(RecordLayout layout, FeatureListColumns listColumns) {
+    return new WriterBuilder(layout, listColumns, true).struct(layout.root());
+  }
+
+  private FieldWriter struct(Layout.Struct struct) {
+    List<FieldWriter> found = new ArrayList<>();
+    for (int ordinal = 0; ordinal < struct.fields().size(); ordinal++) {
+      addWriters(struct.fields().get(ordinal), ordinal, found);
+    }
+    FieldWriter[] writers = found.toArray(FieldWriter[]::new);
+    return (row, out) -> {
+      for (int i = writers.length - 1; i >= 0; i--) {
+        writers[i].prepend(row, out);
+      }
+    };
+  }
+
+  private void addWriters(Layout column, int ordinal, List<FieldWriter> writers) {
+    if (column instanceof Layout.Struct struct) {
+      FieldWriter fields = struct(struct);
+      int fieldCount = struct.fields().size();
+      writers.add(
+          (row, out) -> {
+            if (!row.isNullAt(ordinal)) {
+              fields.prepend(row.getStruct(ordinal, fieldCount), out);
+            }
+          });
+      return;
+    }
+    List<Layout.Leaf> leaves = column.leaves();
+    for (int field = 0; field < leaves.size(); field++) {
+      Layout.Leaf leaf = leaves.get(field);
+      if (listColumns.contains(leaf) == forFeatureLists) {
+        String key = forFeatureLists ? layout.featureListName(leaf) : leaf.name();
+        EntryWriter.Value value =
+            column instanceof Layout.ParallelLists
+                ? parallelList(leaf, leaves.size(), field)
+                : value(leaf);
+        writers.add(new EntryWriter(leaf.name(), key, ordinal, value));
+      }
+    }
+  }
+
+  private EntryWriter.Value value(Layout.Leaf leaf) {
+    if (leaf instanceof Layout.Steps steps) {
+      return eachAsStep(new FeatureEncoder(steps.step())::prependList);
+    }
+    FeatureEncoder encoder = new FeatureEncoder(leaf);
+    if (leaf instanceof Layout.Scalar) {
+      return encoder::prependScalar;
+    }
+    return forFeatureLists ? eachAsStep(encoder::prependScalar) : encoder::prependList;
+  }
+
+  private EntryWriter.Value parallelList(Layout.Leaf leaf, int fieldCount, int field) {
+    FeatureEncoder encoder = new FeatureEncoder(leaf);
+    if (forFeatureLists) {
+      return eachAsStep(
+          (structs, index, out) ->
+              encoder.prependScalar(
+                  FeatureEncoder.structWithField((ArrayData) structs, index, fieldCount, field),
+                  field,
+                  out));
+    }
+    return (source, index, out) ->
+        encoder.prependFieldOfEach(source.getArray(index), fieldCount, field, out);
+  }
+
+  private static EntryWriter.Value eachAsStep(EntryWriter.Value step) {
+    return (source, index, out) -> {
+      ArrayData steps = source.getArray(index);
+      ValueEncoder.requireNoNulls(steps);
+      for (int i = steps.numElements() - 1; i >= 0; i--) {
+        int sizeBefore = out.size();
+        step.prepend(steps, i, out);
+        out.wrap(Tags.STEP, sizeBefore);
+      }
+    };
+  }
+}

@@ -1,0 +1,2 @@
+/** Internal. Turns one Spark row into one record. */
+package io.tensorlane.serializer.example;

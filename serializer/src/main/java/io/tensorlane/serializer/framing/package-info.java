@@ -1,0 +1,2 @@
+/** Internal. Frames records and compresses the file. */
+package io.tensorlane.serializer.framing;
