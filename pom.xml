@@ -37,6 +37,7 @@
     <scala.binary.version>2.13</scala.binary.version>
     <scala.version>2.13.16</scala.version>
     <arrow.bridge.version>18.3.0</arrow.bridge.version>
+    <hadoop.version>3.4.1</hadoop.version>
 
     <tensorflow.version>1.1.0</tensorflow.version>
 
@@ -174,6 +175,7 @@
         <scala.binary.version>2.12</scala.binary.version>
         <scala.version>2.12.18</scala.version>
         <arrow.bridge.version>12.0.1</arrow.bridge.version>
+        <hadoop.version>3.3.4</hadoop.version>
       </properties>
     </profile>
 

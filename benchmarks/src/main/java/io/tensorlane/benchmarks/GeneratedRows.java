@@ -44,28 +44,29 @@ public final class GeneratedRows extends PlainSource {
 
   @Override
   PartitionReaderFactory readers(StructType columns) {
-    return partition -> {
-      String[] part = ((Part) partition).name().split(" ", 3);
-      Workload workload = Workload.valueOf(part[0]);
-      if (!columns.equals(workload.schema())) {
-        throw new UnsupportedOperationException("Generated rows have all their columns");
+    return partition -> reader(((Part) partition).name().split(" ", 3), columns);
+  }
+
+  private static PartitionReader<InternalRow> reader(String[] part, StructType columns) {
+    Workload workload = Workload.valueOf(part[0]);
+    if (!columns.equals(workload.schema())) {
+      throw new UnsupportedOperationException("Generated rows have all their columns");
+    }
+    Iterator<InternalRow> rows =
+        workload.generate(Long.parseLong(part[1]), Long.parseLong(part[2])).iterator();
+    return new PartitionReader<>() {
+      @Override
+      public boolean next() {
+        return rows.hasNext();
       }
-      Iterator<InternalRow> rows =
-          workload.generate(Long.parseLong(part[1]), Long.parseLong(part[2])).iterator();
-      return new PartitionReader<>() {
-        @Override
-        public boolean next() {
-          return rows.hasNext();
-        }
 
-        @Override
-        public InternalRow get() {
-          return rows.next();
-        }
+      @Override
+      public InternalRow get() {
+        return rows.next();
+      }
 
-        @Override
-        public void close() {}
-      };
+      @Override
+      public void close() {}
     };
   }
 }

@@ -6,14 +6,16 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.stream.Collectors;
+import java.util.Iterator;
+import java.util.List;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.functions;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -128,14 +130,25 @@ public final class Worker {
     }
   }
 
-  /** The count and a hash that ignores row order. A hash skips nulls, so their places are added. */
-  private static Row digest(Dataset<Row> data) {
-    String nulls =
-        Arrays.stream(data.columns())
-            .map(column -> "isnull(" + column + ")")
-            .collect(Collectors.joining(", "));
-    return data.select(
-            functions.expr("count(*)"), functions.expr("bit_xor(xxhash64(*, " + nulls + "))"))
-        .first();
+  /**
+   * The count, and a sum of hashes of the rows in Spark's binary form, which ignores their order.
+   */
+  private static List<Long> digest(Dataset<Row> data) {
+    StructType schema = data.schema();
+    return data.queryExecution()
+        .toRdd()
+        .toJavaRDD()
+        .mapPartitions(rows -> List.of(digest(rows, schema)).iterator())
+        .reduce((one, other) -> List.of(one.get(0) + other.get(0), one.get(1) + other.get(1)));
+  }
+
+  private static List<Long> digest(Iterator<InternalRow> rows, StructType schema) {
+    UnsafeProjection binary = UnsafeProjection.create(schema);
+    long count = 0;
+    long hashes = 0;
+    for (; rows.hasNext(); count++) {
+      hashes += binary.apply(rows.next()).hashCode();
+    }
+    return List.of(count, hashes);
   }
 }

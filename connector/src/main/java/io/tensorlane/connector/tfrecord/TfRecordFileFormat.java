@@ -2,6 +2,7 @@ package io.tensorlane.connector.tfrecord;
 
 import io.tensorlane.connector.interop.JavaFileFormat;
 import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.format.tfrecord.RecordLayout;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,6 +15,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.sources.DataSourceRegister;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.LongAccumulator;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +40,12 @@ public final class TfRecordFileFormat extends JavaFileFormat implements DataSour
   protected Optional<StructType> infer(
       SparkSession session, Map<String, String> options, List<FileStatus> files) {
     return SchemaInference.infer(ReadContext.of(session, options), files);
+  }
+
+  /** CREATE TABLE asks only this. A write has been checked before, with a better message. */
+  @Override
+  public boolean supportDataType(DataType type) {
+    return RecordLayout.canHold(type);
   }
 
   @Override

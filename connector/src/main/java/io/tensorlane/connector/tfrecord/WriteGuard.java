@@ -1,12 +1,9 @@
 package io.tensorlane.connector.tfrecord;
 
 import io.tensorlane.connector.interop.ScalaCollections;
-import io.tensorlane.connector.options.Options;
 import io.tensorlane.format.UsageException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -15,11 +12,9 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.execution.command.CreateDataSourceTableCommand;
 import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
@@ -39,12 +34,6 @@ import org.apache.spark.sql.types.StructType;
  * is added late. The file format repeats the checks, for a session that was not the active one.
  */
 final class WriteGuard extends Rule<LogicalPlan> {
-  private static final Set<String> PROVIDERS =
-      Set.of(
-          TfRecordSource.NAME,
-          TfRecordsAlias.ALIAS,
-          TfRecordSource.class.getName().toLowerCase(Locale.ROOT));
-
   private WriteGuard() {}
 
   static synchronized void install() {
@@ -67,8 +56,6 @@ final class WriteGuard extends Rule<LogicalPlan> {
         && write.fileFormat() instanceof TfRecordFileFormat) {
       checkOptionsAndSchema(write);
       checkSourceSurvives(write);
-    } else if (plan instanceof CreateDataSourceTableCommand create) {
-      checkTable(create.table());
     }
     return plan;
   }
@@ -121,17 +108,5 @@ final class WriteGuard extends Rule<LogicalPlan> {
       return Optional.of(files.location());
     }
     return Optional.empty();
-  }
-
-  private static void checkTable(CatalogTable table) {
-    if (table.provider().isDefined()
-        && PROVIDERS.contains(table.provider().get().toLowerCase(Locale.ROOT))) {
-      Map<String, String> options = ScalaCollections.toJavaMap(table.storage().properties());
-      ReadContext context = ReadContext.of(SparkSession.active(), options);
-      OutputCodec.parse(new Options(options), context.hadoop());
-      if (!table.schema().isEmpty()) {
-        ReadPlan.checkSchema(table.dataSchema(), context.options());
-      }
-    }
   }
 }

@@ -2,10 +2,8 @@ package io.tensorlane.deserializer.compression;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import io.tensorlane.format.tfrecord.Compression;
-import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 
 /** Opens the uncompressed content of a stream. Closing the result closes the stream. */
 @FunctionalInterface
@@ -18,8 +16,8 @@ public interface Decompression {
       case NONE -> in -> in;
       case GZIP -> DeflateMembers::gzip;
       case ZLIB -> DeflateMembers::zlib;
-      case ZSTD -> ZstdInputStreamNoFinalizer::new;
-      case BZIP2 -> in -> new BZip2CompressorInputStream(new BufferedInputStream(in), true);
+      case ZSTD -> in -> new ZstdInputStreamNoFinalizer(new LastByteApart(in));
+      case BZIP2 -> Bzip2Members::new;
       case TENSORFLOW_SNAPPY ->
           in -> new BlockStream(in, Block::snappy, BlockStream.Framing.TENSORFLOW);
       case HADOOP_SNAPPY -> in -> new BlockStream(in, Block::snappy, BlockStream.Framing.HADOOP);

@@ -21,30 +21,38 @@ final class DamageRecovery {
     this.window = window;
   }
 
-  /** Skips a frame whose header is sound, but whose data is damaged or cut. */
+  /**
+   * Skips a frame whose header is sound, but whose data is damaged or cut. If bytes are missing,
+   * later records begin inside the frame. Their chain runs on past its data or to the end of the
+   * file, which a chain that is nested in the data does not.
+   */
   void skipDamagedData(int frameBytes) throws IOException {
-    if (window.isHeaderAt(frameBytes) || window.endsAt(frameBytes)) {
-      window.advance(frameBytes);
-      return;
-    }
-    // Bytes may be missing, so that later records begin inside this frame. Their chain runs on past
-    // its data or to the end of the file, which a chain nested in the data does not.
+    window.require(frameBytes);
     int extent = Math.min(frameBytes, window.available());
+    int dataEnd = frameBytes - Frame.FOOTER_BYTES;
     int candidate = Frame.HEADER_BYTES;
     while (candidate < extent) {
       long link = candidate;
-      while (link <= frameBytes - Frame.FOOTER_BYTES && window.isHeaderAt((int) link)) {
-        link += window.frameBytesAt((int) link);
+      int lastHeader = candidate;
+      while (link <= Math.max(candidate, dataEnd) && window.isHeaderAt((int) link)) {
+        lastHeader = (int) link;
+        link += window.frameBytesAt(lastHeader);
       }
-      boolean near = link <= Math.min(Frame.MAX_DATA_BYTES, (long) frameBytes + LOOKAHEAD_BYTES);
-      if (window.isHeaderAt(candidate)
-          && (link > frameBytes - Frame.FOOTER_BYTES || (near && window.endsAt((int) link)))) {
+      if (link > candidate && leavesFrame(link, dataEnd)) {
         window.advance(candidate);
         return;
       }
-      candidate = (int) Math.max(candidate + 1, Math.min(link, extent));
+      candidate = lastHeader + 1;
     }
     window.advance(extent);
+  }
+
+  private boolean leavesFrame(long chainEnd, int dataEnd) throws IOException {
+    if (chainEnd > Math.min(Frame.MAX_DATA_BYTES, (long) dataEnd + LOOKAHEAD_BYTES)) {
+      return window.mayHold(chainEnd);
+    }
+    return window.endsAt((int) chainEnd)
+        || (chainEnd > dataEnd && window.isHeaderAt((int) chainEnd));
   }
 
   /** Skips a frame whose header is sound, but whose length is more than may be held. */

@@ -59,6 +59,10 @@ final class EntryScanner {
       boolean beforeValue = true;
       for (FieldReader entry = map.content(); entry.next(); ) {
         if (entry.tag() == Tags.KEY) {
+          if (keyEnd > keyStart) {
+            // No sink sees a key that another replaces.
+            new Utf8().requireValidKey(bytes, keyStart, keyEnd);
+          }
           keyStart = entry.start();
           keyEnd = entry.end();
         }

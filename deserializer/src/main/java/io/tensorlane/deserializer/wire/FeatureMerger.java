@@ -25,6 +25,7 @@ final class FeatureMerger {
       int tag = feature.tag();
       if (FeatureValues.isKindTag(tag)) {
         if (tag != kindTag) {
+          checkReplacedNumbers();
           size = 0;
           kindTag = tag;
         }
@@ -43,6 +44,14 @@ final class FeatureMerger {
 
   int size() {
     return size;
+  }
+
+  /** Nothing will decode these, but protobuf refuses a record in which they are malformed. */
+  private void checkReplacedNumbers() {
+    FieldReader numbers = new FieldReader(run, 0, size);
+    while (kindTag == Tags.INT64_LIST && numbers.end() < size) {
+      numbers.readVarint();
+    }
   }
 
   private void mergeList(byte[] bytes, FieldReader list) {

@@ -40,6 +40,15 @@ public final class RecordLayout {
     }
   }
 
+  public static boolean canHold(DataType type) {
+    try {
+      column("", type);
+      return true;
+    } catch (UsageException refused) {
+      return false;
+    }
+  }
+
   /** Checks the schema of ByteArray records, which have no features. */
   public static void requireOneBinaryColumn(StructType schema) {
     if (schema.length() != 1 || !(schema.fields()[0].dataType() instanceof BinaryType)) {

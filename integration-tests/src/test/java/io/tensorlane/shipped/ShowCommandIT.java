@@ -1,0 +1,71 @@
+package io.tensorlane.shipped;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ShowCommandIT {
+  /** One Example whose feature {@code id} is 7. */
+  private static final String RECORD =
+      "0f000000000000006d532b090a0d0a0b0a02696412051a030a0107fc181217";
+
+  @TempDir Path folder;
+
+  @Test
+  void showsTheSampleWithNoNoise() throws Exception {
+    Jvm.Result result = tensorlane("show", "--sample", "-n", "2");
+
+    assertThat(result.exitCode()).as(result.err()).isZero();
+    assertThat(result.err().lines().filter(line -> !line.startsWith("WARNING: "))).isEmpty();
+    assertThat(result.out())
+        .containsPattern("embedding +array<float>")
+        .contains("... (8 values)]", "... (16 bytes)");
+    assertThat(result.out().lines()).hasSize(8 + 1 + 4);
+    assertThat(folder.toFile().list()).allMatch(name -> name.startsWith("jvm"));
+  }
+
+  @Test
+  void aPathThatExistsIsNotAPattern() throws Exception {
+    Files.write(
+        Files.createDirectory(folder.resolve("@my data [1]*")).resolve("shard"),
+        HexFormat.of().parseHex(RECORD));
+
+    assertThat(tensorlane("show", "@my data [1]*").out().lines()).endsWith("id", "--", "7");
+  }
+
+  @Test
+  void badDataIsOneLineOnStandardError() throws Exception {
+    Files.write(folder.resolve("cut"), HexFormat.of().parseHex(RECORD + "0f00"));
+    Jvm.Result result = tensorlane("show", "cut");
+
+    assertThat(result.exitCode()).isEqualTo(1);
+    assertThat(result.out()).isEmpty();
+    assertThat(result.err().lines().filter(line -> !line.startsWith("WARNING: ")))
+        .singleElement()
+        .asString()
+        .contains("cut at byte offset 31", "truncated");
+  }
+
+  @Test
+  void aWrongCommandLineExitsWithTwo() throws Exception {
+    assertThat(tensorlane("show").exitCode()).isEqualTo(2);
+    assertThat(tensorlane().err()).contains("Usage: tensorlane");
+    assertThat(tensorlane("--version").out()).matches("tensorlane \\d+\\.\\d+\\.\\d+\\R");
+  }
+
+  private Jvm.Result tensorlane(String... arguments) throws Exception {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                "-Dlog4j2.configurationFile=classpath:io/tensorlane/cli/log4j2.properties",
+                "io.tensorlane.cli.Main"));
+    command.addAll(List.of(arguments));
+    return Jvm.run(folder, List.of(Jvm.FULL_JAR), command);
+  }
+}
