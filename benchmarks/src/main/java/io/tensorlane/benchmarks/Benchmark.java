@@ -44,7 +44,7 @@ public final class Benchmark implements Callable<Integer> {
   private List<Workload> workloads = List.of(Workload.values());
 
   @Option(names = "--rounds", description = "The rounds that count, after one that does not.")
-  private int rounds = 5;
+  private int rounds = 3;
 
   @Option(names = "--scale", description = "A factor on every size.")
   private double scale = 1;
@@ -159,6 +159,6 @@ public final class Benchmark implements Callable<Integer> {
         workload,
         rows,
         folder,
-        List.of("@" + jvmOptionsFile, "-Xms" + heapSize, "-Xmx" + heapSize));
+        List.of("@" + jvmOptionsFile, "-XX:+AlwaysPreTouch", "-Xms" + heapSize, "-Xmx" + heapSize));
   }
 }

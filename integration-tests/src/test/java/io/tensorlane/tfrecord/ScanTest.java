@@ -17,7 +17,9 @@ import java.util.Map;
 import java.util.zip.GZIPOutputStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -34,6 +36,22 @@ class ScanTest extends SparkTestBase {
             load().where("p = 3").select("b").limit(5).queryExecution().executedPlan().toString())
         .contains("BatchScan tfrecord", "ReadSchema: struct<b:bigint>", "PushedLimit: 5")
         .containsPattern("PartitionFilters: \\[.*p#\\d+ = 3");
+  }
+
+  @Test
+  void sparksCopyOfEachRowIsLeftOutOnlyWhereItChangesNothing() {
+    spark.conf().set("spark.sql.adaptive.enabled", false);
+    writer(spark.sql("SELECT 1L a, 'x' b, 3 p"))
+        .partitionBy("p")
+        .mode(SaveMode.Append)
+        .save(folder.toString());
+
+    assertThat(load().select("a", "b").queryExecution().executedPlan())
+        .isInstanceOf(BatchScanExec.class);
+    assertThat(load().select("a", "b").collectAsList()).containsExactly(RowFactory.create(1L, "x"));
+    assertThat(load().select("b", "a").collectAsList()).containsExactly(RowFactory.create("x", 1L));
+    assertThat(load().collectAsList()).containsExactly(RowFactory.create(1L, "x", 3));
+    assertThat(load().select().repartition(2).collectAsList()).containsExactly(RowFactory.create());
   }
 
   @ParameterizedTest

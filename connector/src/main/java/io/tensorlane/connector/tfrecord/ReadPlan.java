@@ -9,11 +9,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.Arrays;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.util.SerializableConfiguration;
 
 /**
  * What a task needs in order to turn a split into rows.
@@ -22,20 +18,13 @@ import org.apache.spark.util.SerializableConfiguration;
  * @param readSchema those of them that the query needs
  */
 record ReadPlan(
-    ReadOptions options,
-    StructType dataSchema,
-    StructType readSchema,
-    Broadcast<SerializableConfiguration> hadoop)
+    ReadOptions options, StructType dataSchema, StructType readSchema, HadoopSettings hadoop)
     implements Serializable {
 
   static ReadPlan of(
-      SparkSession session,
-      ReadOptions options,
-      StructType dataSchema,
-      StructType readSchema,
-      Configuration hadoop) {
+      ReadOptions options, StructType dataSchema, StructType readSchema, Configuration hadoop) {
     checkSchema(dataSchema, options);
-    return new ReadPlan(options, dataSchema, readSchema, broadcast(session, hadoop));
+    return new ReadPlan(options, dataSchema, readSchema, new HadoopSettings(hadoop));
   }
 
   static void checkSchema(StructType dataSchema, ReadOptions options) {
@@ -46,15 +35,9 @@ record ReadPlan(
     }
   }
 
-  static Broadcast<SerializableConfiguration> broadcast(
-      SparkSession session, Configuration hadoop) {
-    return JavaSparkContext.fromSparkContext(session.sparkContext())
-        .broadcast(new SerializableConfiguration(hadoop));
-  }
-
   SplitRecords open(FileSplit split, Runnable countDrop) throws IOException {
     return new SplitRecords(
-        split, options, hadoop.value().value(), SplitRecords.warnOnceAnd(countDrop));
+        split, options, hadoop.configuration(), SplitRecords.warnOnceAnd(countDrop));
   }
 
   RecordDeserializer newDeserializer(Spellings spellings) {

@@ -13,10 +13,8 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.util.SerializableConfiguration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -60,13 +58,12 @@ final class SchemaInference {
     }
     ReadOptions options = context.options();
     long bytesPerSplit = plan.bytesPerSplit();
-    Broadcast<SerializableConfiguration> hadoop =
-        ReadPlan.broadcast(context.session(), context.hadoop());
+    HadoopSettings hadoop = new HadoopSettings(context.hadoop());
     try {
       DataSummary summary =
           JavaSparkContext.fromSparkContext(context.session().sparkContext())
               .parallelize(plan.tasks(), plan.tasks().size())
-              .map(splits -> surveySplits(splits, bytesPerSplit, options, hadoop.value().value()))
+              .map(splits -> surveySplits(splits, bytesPerSplit, options, hadoop.configuration()))
               .treeReduce(DataSummary::merge);
       return Optional.of(summary).filter(DataSummary::hasRecords);
     } catch (Exception e) {
@@ -75,8 +72,6 @@ final class SchemaInference {
         throw fault;
       }
       throw e;
-    } finally {
-      hadoop.unpersist(/* blocking= */ false);
     }
   }
 

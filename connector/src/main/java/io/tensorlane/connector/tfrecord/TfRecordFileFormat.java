@@ -71,8 +71,7 @@ public final class TfRecordFileFormat extends JavaFileFormat implements DataSour
         parsed.framing().dropMalformed()
             ? session.sparkContext().longAccumulator(ScanMetrics.DROPPED_DESCRIPTION)
             : null;
-    return new FileFormatReader(
-        ReadPlan.of(session, parsed, dataSchema, requiredSchema, hadoop), dropped);
+    return new FileFormatReader(ReadPlan.of(parsed, dataSchema, requiredSchema, hadoop), dropped);
   }
 
   @Override

@@ -88,6 +88,11 @@ final class TfRecordScan extends TextBasedFileScan implements SupportsRuntimeV2F
     return ScalaCollections.toSeq(List.of());
   }
 
+  /** Partition values and metadata are joined to a record's row, which makes it another kind. */
+  boolean givesUnsafeRows() {
+    return columns.partition().isEmpty() && !columns.withMetadata();
+  }
+
   @Override
   public boolean isSplitable(Path path) {
     return context.options().splits(path);
@@ -123,12 +128,7 @@ final class TfRecordScan extends TextBasedFileScan implements SupportsRuntimeV2F
   @Override
   public PartitionReaderFactory createReaderFactory() {
     ReadPlan plan =
-        ReadPlan.of(
-            context.session(),
-            context.options(),
-            columns.allData(),
-            columns.data(),
-            context.hadoop());
+        ReadPlan.of(context.options(), columns.allData(), columns.data(), context.hadoop());
     return new TfRecordReaderFactory(plan, columns.withMetadata(), limit);
   }
 

@@ -1,6 +1,7 @@
 package io.tensorlane.connector.tfrecord;
 
 import io.tensorlane.connector.interop.JavaFileTable;
+import io.tensorlane.connector.interop.SessionHooks;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -55,7 +56,7 @@ final class TfRecordTable extends JavaFileTable implements SupportsMetadataColum
 
   @Override
   public Class<? extends FileFormat> fallbackFileFormat() {
-    WriteGuard.install();
+    SessionHooks.addOptimization(new WriteGuard());
     return TfRecordFileFormat.class;
   }
 
@@ -82,6 +83,7 @@ final class TfRecordTable extends JavaFileTable implements SupportsMetadataColum
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap scanOptions) {
+    SessionHooks.addStrategy(new DirectScanStrategy());
     Map<String, String> merged = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     merged.putAll(options.asCaseSensitiveMap());
     merged.putAll(scanOptions.asCaseSensitiveMap());

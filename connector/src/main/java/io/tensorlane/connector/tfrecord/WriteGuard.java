@@ -2,8 +2,6 @@ package io.tensorlane.connector.tfrecord;
 
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.format.UsageException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -29,27 +27,10 @@ import org.apache.spark.sql.types.StructType;
  * Checks a write while it is still a plan. Spark shows a file format its options and schema only
  * after an overwrite has deleted the old files, so a mistyped option would cost the user that data.
  *
- * <p>It is an optimizer rule that changes no plan. It adds itself to a session on first use, which
- * needs no setting and, unlike a session extension, also works in PySpark 3.5 and with a jar that
- * is added late. The file format repeats the checks, for a session that was not the active one.
+ * <p>It is an optimizer rule that changes no plan. The file format repeats the checks of options
+ * and schema, for a write whose session was not the active one and so may lack the rule.
  */
 final class WriteGuard extends Rule<LogicalPlan> {
-  private WriteGuard() {}
-
-  static synchronized void install() {
-    scala.Option<SparkSession> active =
-        SparkSession.getActiveSession().orElse(SparkSession::getDefaultSession);
-    if (active.isDefined()) {
-      List<Rule<LogicalPlan>> rules =
-          new ArrayList<>(
-              ScalaCollections.toList(active.get().experimental().extraOptimizations()));
-      if (rules.stream().noneMatch(WriteGuard.class::isInstance)) {
-        rules.add(new WriteGuard());
-        active.get().experimental().extraOptimizations_$eq(ScalaCollections.toSeq(rules));
-      }
-    }
-  }
-
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
     if (plan instanceof InsertIntoHadoopFsRelationCommand write

@@ -1,11 +1,10 @@
 package io.tensorlane.deserializer.row;
 
 import io.tensorlane.format.UnfitDataException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import io.tensorlane.format.tfrecord.LittleEndian;
 import java.util.Arrays;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.unsafe.Platform;
 
 /**
  * Lays out one {@code UnsafeRow} at a time, byte for byte as Spark's own writer would, because
@@ -18,9 +17,6 @@ public final class RowBuffer {
   private static final int INITIAL_BYTES = 4096;
   private static final int MAX_COPIED_BYTES = 4 << 20;
   private static final int MAX_BYTES = Integer.MAX_VALUE - 15;
-  private static final VarHandle SHORTS = nativeView(short[].class);
-  private static final VarHandle INTS = nativeView(int[].class);
-  private static final VarHandle LONGS = nativeView(long[].class);
 
   private byte[] bytes = new byte[INITIAL_BYTES];
   private int size;
@@ -91,7 +87,8 @@ public final class RowBuffer {
 
   public void setFieldNull(int struct, int field) {
     int word = struct + (field >>> 6) * Long.BYTES;
-    putLong(word, (long) LONGS.get(bytes, word) | 1L << field);
+    putLong(
+        word, Platform.getLong(bytes, LittleEndian.address(bytes, word, Long.BYTES)) | 1L << field);
   }
 
   public void setElementNull(int array, int element, int cell, int elementBytes) {
@@ -104,15 +101,15 @@ public final class RowBuffer {
   }
 
   public void putShort(int cell, short value) {
-    SHORTS.set(bytes, cell, value);
+    Platform.putShort(bytes, LittleEndian.address(bytes, cell, Short.BYTES), value);
   }
 
   public void putInt(int cell, int value) {
-    INTS.set(bytes, cell, value);
+    Platform.putInt(bytes, LittleEndian.address(bytes, cell, Integer.BYTES), value);
   }
 
   public void putLong(int cell, long value) {
-    LONGS.set(bytes, cell, value);
+    Platform.putLong(bytes, LittleEndian.address(bytes, cell, Long.BYTES), value);
   }
 
   /** The row that was started at offset 0, in memory that nothing else refers to. */
@@ -140,9 +137,5 @@ public final class RowBuffer {
 
   private static int bitmapBytes(int bits) {
     return ((bits + 63) >>> 6) * Long.BYTES;
-  }
-
-  private static VarHandle nativeView(Class<?> arrayType) {
-    return MethodHandles.byteArrayViewVarHandle(arrayType, ByteOrder.nativeOrder());
   }
 }

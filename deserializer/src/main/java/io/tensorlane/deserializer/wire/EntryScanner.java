@@ -22,32 +22,52 @@ final class EntryScanner {
   }
 
   private static void scanMap(byte[] bytes, int start, int end, EntrySink sink) {
+    for (int at = scanUsualEntries(bytes, start, end, sink); at < end; ) {
+      at = scanUsualEntries(bytes, scanAnyField(bytes, at, end, sink), end, sink);
+    }
+  }
+
+  /**
+   * Scans entries that are a key of under 128 bytes and then one value, in under 16 KiB, and gives
+   * the position of the first that is not. Most of the time of a narrow read is spent here.
+   */
+  private static int scanUsualEntries(byte[] bytes, int start, int end, EntrySink sink) {
     int at = start;
     while (at < end) {
-      // The usual entry: a length of one or two bytes, a key under 128 bytes, then one value.
       long word = LittleEndian.getLong(bytes, at);
-      int keyField = at + 2;
-      int length = (int) (word >>> 8) & 0x7f;
-      boolean usual = (word & 0x80ff80ffL) == (Tags.ENTRY | Tags.KEY << 16);
-      if ((word & 0x80ff8080ffL) == (Tags.ENTRY | 0x8000 | Tags.KEY << 24)) {
-        usual = true;
-        word >>>= 8;
-        keyField++;
-        length |= (int) (word >>> 1) & 0x3f80;
+      int header = (int) word;
+      int keyStart = at + 4;
+      int length = (header >>> 8) & 0x7f;
+      if ((header & 0x80ff80ff) != (Tags.ENTRY | Tags.KEY << 16)) {
+        if ((word & 0x80ff8080ffL) != (Tags.ENTRY | 0x8000 | Tags.KEY << 24)) {
+          break;
+        }
+        header = (int) (word >>> 8);
+        keyStart++;
+        length |= (header >>> 1) & 0x3f80;
       }
-      int keyBytes = (int) (word >>> 24) & 0x7f;
-      int keyEnd = keyField + 2 + keyBytes;
-      int entryEnd = keyField + length;
-      if (usual
-          && length <= end - keyField
-          && keyBytes + 2 < length
-          && Wire.soleFieldContent(bytes, keyEnd, entryEnd, Tags.VALUE) != Wire.NO_MATCH) {
-        sink.accept(bytes, keyField + 2, keyEnd, keyEnd, entryEnd);
-        at = entryEnd;
-      } else {
-        at = scanAnyField(bytes, at, end, sink);
+      int keyBytes = header >>> 24;
+      int valueBytes = length - keyBytes - 2;
+      int keyEnd = keyStart + keyBytes;
+      if (valueBytes < 0
+          || length - 2 > end - keyStart
+          || !isValueField(LittleEndian.getInt(bytes, keyEnd), valueBytes)) {
+        break;
       }
+      at = keyEnd + valueBytes;
+      sink.accept(bytes, keyStart, keyEnd, keyEnd, at);
     }
+    return at;
+  }
+
+  /** Whether a header is that of a value field of exactly this size, which is under 16 KiB. */
+  private static boolean isValueField(int header, int fieldBytes) {
+    if (fieldBytes < 0x80 + 2) {
+      return (header & 0xffff) == (Tags.VALUE | (fieldBytes - 2) << 8);
+    }
+    int length = fieldBytes - 3;
+    return (header & 0xffffff)
+        == (Tags.VALUE | 0x8000 | (length & 0x7f) << 8 | (length >>> 7) << 16);
   }
 
   private static int scanAnyField(byte[] bytes, int at, int end, EntrySink sink) {

@@ -12,17 +12,20 @@ final class KeyTable {
   private static final long MAX_CACHED_KEY_BYTES = 16L << 20;
   private static final long MIXER = 0x9e3779b97f4a7c15L;
 
-  /**
-   * A cell is the key's first eight bytes, its last eight, and its length plus one with its slot.
-   */
-  private static final int CELL_WORDS = 3;
-
+  /** A cell holds a key's first eight bytes and its last eight, which is all of most keys. */
   private static final int BYTES_IN_CELL = 2 * Long.BYTES;
+
+  @SuppressWarnings("ArrayRecordComponent") // Cells are never compared.
+  private record Cell(long head, long tail, int length, int slot, byte[] key) {}
+
+  private static final Cell EMPTY = new Cell(0, 0, -1, 0, new byte[0]);
 
   private final ToIntFunction<String> slotOfName;
   private final Utf8 utf8 = new Utf8();
-  private byte[][] keys = new byte[256][];
-  private long[] cells = new long[keys.length * CELL_WORDS];
+
+  /** Sparse, so that nearly every key is in the first cell that is tried. */
+  private Cell[] cells = emptyCells(2048);
+
   private int size;
   private long cachedKeyBytes;
 
@@ -35,60 +38,60 @@ final class KeyTable {
     long mask = Wire.lowBytes(length);
     long head = LittleEndian.getLong(bytes, start) & mask;
     long tail = LittleEndian.getLong(bytes, Math.max(start, end - Long.BYTES)) & mask;
-    long hash = head * MIXER + tail;
-    if (length > BYTES_IN_CELL) {
-      hash = mixMiddle(hash, bytes, start, end);
+    long hash = head + Long.rotateLeft(tail, 29);
+    Cell cell = cells[firstCell(hash)];
+    if (cell.head == head
+        && cell.tail == tail
+        && cell.length == length
+        && length <= BYTES_IN_CELL) {
+      return cell.slot;
     }
-    int lastCell = keys.length - 1;
-    for (int cell = (int) (mix(hash) >>> 40) & lastCell; ; cell = (cell + 1) & lastCell) {
-      int at = cell * CELL_WORDS;
-      long lengthAndSlot = cells[at + 2];
-      if (cells[at] == head
-          && cells[at + 1] == tail
-          && lengthAndSlot >>> 32 == length + 1
-          && (length <= BYTES_IN_CELL || Arrays.equals(keys[cell], 0, length, bytes, start, end))) {
-        return (int) lengthAndSlot;
-      } else if (lengthAndSlot == 0) {
-        return learn(cell, head, tail, Arrays.copyOfRange(bytes, start, end + Wire.PADDING));
-      }
-    }
+    return search(bytes, start, end, head, tail, hash);
   }
 
-  private static long mix(long hash) {
-    return (hash ^ (hash >>> 29)) * MIXER;
+  private int firstCell(long hash) {
+    return (int) ((hash * MIXER) >>> 44) & (cells.length - 1);
   }
 
-  private static long mixMiddle(long seed, byte[] bytes, int start, int end) {
-    long hash = seed;
+  private int search(byte[] bytes, int start, int end, long head, long tail, long edgeHash) {
+    long hash = edgeHash;
     for (int at = start + Long.BYTES; at < end - Long.BYTES; at += Long.BYTES) {
-      hash = mix(hash) + LittleEndian.getLong(bytes, at);
+      hash = Long.rotateLeft(hash * MIXER, 29) + LittleEndian.getLong(bytes, at);
     }
-    return hash;
-  }
-
-  private int learn(int cell, long head, long tail, byte[] paddedKey) {
-    int length = paddedKey.length - Wire.PADDING;
-    utf8.requireValidKey(paddedKey, 0, length);
-    int slot = slotOfName.applyAsInt(new String(paddedKey, 0, length, UTF_8));
-    // Data with ever new keys must not fill the heap: past the limits they are decoded each time.
-    if (size < MAX_CACHED_KEYS && cachedKeyBytes + length <= MAX_CACHED_KEY_BYTES) {
-      keys[cell] = paddedKey;
-      cells[cell * CELL_WORDS] = head;
-      cells[cell * CELL_WORDS + 1] = tail;
-      cells[cell * CELL_WORDS + 2] = (length + 1L) << 32 | Integer.toUnsignedLong(slot);
-      cachedKeyBytes += length;
-      if (++size * 4 > keys.length) {
-        grow();
+    int index = firstCell(hash);
+    for (; cells[index].length >= 0; index = (index + 1) & (cells.length - 1)) {
+      Cell cell = cells[index];
+      if (cell.head == head
+          && cell.tail == tail
+          && Arrays.equals(cell.key, 0, cell.length, bytes, start, end)) {
+        return cell.slot;
       }
+    }
+    utf8.requireValidKey(bytes, start, end);
+    int slot = slotOfName.applyAsInt(new String(bytes, start, end - start, UTF_8));
+    // Data with ever new keys must not fill the heap: past the limits they are decoded each time.
+    if (size < MAX_CACHED_KEYS && cachedKeyBytes + (end - start) <= MAX_CACHED_KEY_BYTES) {
+      remember(
+          index, new Cell(head, tail, end - start, slot, Arrays.copyOfRange(bytes, start, end)));
     }
     return slot;
   }
 
-  /** Starts again with more room. Keys are learnt anew as they come, at a doubling's usual cost. */
-  private void grow() {
-    keys = new byte[keys.length * 2][];
-    cells = new long[keys.length * CELL_WORDS];
-    size = 0;
-    cachedKeyBytes = 0;
+  private void remember(int index, Cell cell) {
+    cells[index] = cell;
+    cachedKeyBytes += cell.length;
+    if (++size * 8 > cells.length) {
+      // Starting again needs no rehash: keys are learnt anew as they come, at a doubling's usual
+      // cost.
+      cells = emptyCells(cells.length * 2);
+      size = 0;
+      cachedKeyBytes = 0;
+    }
+  }
+
+  private static Cell[] emptyCells(int count) {
+    Cell[] cells = new Cell[count];
+    Arrays.fill(cells, EMPTY);
+    return cells;
   }
 }

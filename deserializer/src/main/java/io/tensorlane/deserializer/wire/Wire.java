@@ -47,7 +47,9 @@ public final class Wire {
 
   /** A mask of the low {@code count} bytes, or of all eight if there are more. */
   static long lowBytes(int count) {
-    return count >= Long.BYTES ? -1L : (1L << (count * 8)) - 1;
+    // Two shifts, because one shift by 64 would be no shift, and a branch would be mispredicted.
+    int halfBits = Math.min(count, Long.BYTES) * 4;
+    return ~(-1L << halfBits << halfBits);
   }
 
   static MalformedDataException malformed(String fault) {

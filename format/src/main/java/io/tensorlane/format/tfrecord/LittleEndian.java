@@ -1,34 +1,43 @@
 package io.tensorlane.format.tfrecord;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import org.apache.spark.unsafe.Platform;
 
-/** Bounds-checked little-endian access to byte arrays, the byte order of frames and of protobuf. */
+/**
+ * Little-endian access to byte arrays, the byte order of frames and of protobuf.
+ *
+ * <p>The caller must have checked the range. Checking each access again costs a fifth of the time
+ * of decoding, so only assertions do, which are on in the property and mutation tests.
+ */
 public final class LittleEndian {
-  /** True when wire floats and Spark's in-memory floats are the same bytes. */
+  /** True when wire numbers and Spark's in-memory numbers are the same bytes. */
   public static final boolean IS_NATIVE = ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN);
-
-  private static final VarHandle INTS =
-      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private LittleEndian() {}
 
   public static int getInt(byte[] bytes, int at) {
-    return (int) INTS.get(bytes, at);
+    int value = Platform.getInt(bytes, address(bytes, at, Integer.BYTES));
+    return IS_NATIVE ? value : Integer.reverseBytes(value);
   }
 
   public static long getLong(byte[] bytes, int at) {
-    return (long) LONGS.get(bytes, at);
+    long value = Platform.getLong(bytes, address(bytes, at, Long.BYTES));
+    return IS_NATIVE ? value : Long.reverseBytes(value);
   }
 
   public static void putInt(byte[] bytes, int at, int value) {
-    INTS.set(bytes, at, value);
+    Platform.putInt(
+        bytes, address(bytes, at, Integer.BYTES), IS_NATIVE ? value : Integer.reverseBytes(value));
   }
 
   public static void putLong(byte[] bytes, int at, long value) {
-    LONGS.set(bytes, at, value);
+    Platform.putLong(
+        bytes, address(bytes, at, Long.BYTES), IS_NATIVE ? value : Long.reverseBytes(value));
+  }
+
+  /** The offset by which {@link Platform} knows a range of the array. */
+  public static long address(byte[] bytes, int at, int length) {
+    assert at >= 0 && at <= bytes.length - length;
+    return (long) Platform.BYTE_ARRAY_OFFSET + at;
   }
 }

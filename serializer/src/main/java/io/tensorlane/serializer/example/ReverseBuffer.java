@@ -3,7 +3,9 @@ package io.tensorlane.serializer.example;
 import io.tensorlane.format.UnfitDataException;
 import io.tensorlane.format.tfrecord.Frame;
 import io.tensorlane.format.tfrecord.LittleEndian;
-import org.apache.spark.sql.catalyst.util.ArrayData;
+import java.util.Arrays;
+import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
+import org.apache.spark.unsafe.Platform;
 
 /**
  * A buffer that is filled from its end. Protobuf puts each message's length before it, and going
@@ -54,9 +56,20 @@ final class ReverseBuffer {
     System.arraycopy(content, 0, bytes, at, content.length);
   }
 
-  /** Prepends the {@code count} high bytes of a little-endian word, into reserved room. */
-  void prependHighBytes(long word, int count) {
-    LittleEndian.putLong(bytes, start - Long.BYTES, word);
+  /** The first {@code count} bytes, in the form that {@link #prependWords} takes. */
+  long[] firstBytesAsWords(int count) {
+    reserve(Long.BYTES);
+    long[] words = new long[(count + Long.BYTES - 1) / Long.BYTES];
+    Arrays.setAll(words, i -> LittleEndian.getLong(bytes, start + count - (i + 1) * Long.BYTES));
+    return words;
+  }
+
+  /** Prepends the last {@code count} bytes of little-endian words, which come last word first. */
+  void prependWords(long[] words, int count) {
+    reserve(count);
+    for (int i = 0; i < words.length; i++) {
+      LittleEndian.putLong(bytes, start - (i + 1) * Long.BYTES, words[i]);
+    }
     start -= count;
   }
 
@@ -78,18 +91,55 @@ final class ReverseBuffer {
   }
 
   /** Prepends the elements of an array of longs that has no nulls. */
-  void prependVarints(ArrayData longs) {
-    int index = longs.numElements();
-    while (index > 0) {
-      reserve(MAX_VARINT_BYTES);
-      int stop = Math.max(0, index - (start - HEADROOM) / MAX_VARINT_BYTES);
+  void prependVarints(UnsafeArrayData longs) {
+    Object base = longs.getBaseObject();
+    int left = longs.numElements();
+    long first = longs.getBaseOffset() + UnsafeArrayData.calculateHeaderPortionInBytes(left);
+    while (left > 1) {
+      reserve(2 * MAX_VARINT_BYTES);
+      int pairs = Math.min(left / 2, (start - HEADROOM) / (2 * MAX_VARINT_BYTES));
       byte[] target = bytes;
       int at = start;
-      while (index > stop) {
-        at = putVarintBefore(target, at, longs.getLong(--index));
+      for (int i = 0; i < pairs; i++) {
+        left -= 2;
+        long address = first + (long) left * Long.BYTES;
+        at =
+            putPairBefore(
+                target,
+                at,
+                Platform.getLong(base, address),
+                Platform.getLong(base, address + Long.BYTES));
       }
       start = at;
     }
+    if (left == 1) {
+      prependVarint(longs.getLong(0));
+    }
+  }
+
+  /** Encodes two numbers of up to 28 bits at once, each in one half of a word. */
+  private static int putPairBefore(byte[] target, int end, long first, long second) {
+    if ((first | second) >>> 28 != 0) {
+      return putVarintBefore(target, putVarintBefore(target, end, second), first);
+    }
+    long groups = spreadHalves(first | second << 32);
+    return putGroupsBefore(
+        target, putGroupsBefore(target, end, (int) (groups >>> 32)), (int) groups);
+  }
+
+  private static int putGroupsBefore(byte[] target, int end, int groups) {
+    int spareBits = Integer.numberOfLeadingZeros(groups | 1) & ~7;
+    LittleEndian.putInt(target, end - Integer.BYTES, groups << spareBits | 0x808080);
+    return end - Integer.BYTES + (spareBits >>> 3);
+  }
+
+  /**
+   * Gives each seven bits of both 28-bit halves a byte. Adding bits to themselves shifts them up.
+   */
+  private static long spreadHalves(long halves) {
+    long groups = halves + (halves & 0xffffff80ffffff80L);
+    groups += groups & 0xffff8000ffff8000L;
+    return groups + (groups & 0xff800000ff800000L);
   }
 
   /**
@@ -97,9 +147,7 @@ final class ReverseBuffer {
    * fall before it, where they will be overwritten.
    */
   private static int putVarintBefore(byte[] target, int end, long value) {
-    long halves = (value & 0x0fffffffL) | (value << 4 & 0x0fffffff00000000L);
-    long pairs = (halves & 0x00003fff00003fffL) | (halves << 2 & 0x3fff00003fff0000L);
-    long groups = (pairs & 0x007f007f007f007fL) | (pairs << 1 & 0x7f007f007f007f00L);
+    long groups = spreadHalves((value & 0x0fffffffL) | (value << 4 & 0x0fffffff00000000L));
     if (value >>> 56 == 0) {
       int spareBits = Long.numberOfLeadingZeros(groups | 1) & ~7;
       LittleEndian.putLong(target, end - Long.BYTES, groups << spareBits | HIGH_BITS >>> 8);

@@ -23,7 +23,17 @@ final class ValueEncoder {
     this.sparkType = type.sparkType();
   }
 
+  /** Prepends one of a list's values: a number is packed, and a byte string is a field. */
   void prependValue(SpecializedGetters source, int index, ReverseBuffer out) {
+    int sizeBefore = out.size();
+    prependBare(source, index, out);
+    if (storage == ValueType.Storage.STRING || storage == ValueType.Storage.BINARY) {
+      out.wrap(Tags.RUN, sizeBefore);
+    }
+  }
+
+  /** Prepends a value with no tag or length. */
+  void prependBare(SpecializedGetters source, int index, ReverseBuffer out) {
     switch (storage) {
       case BOOLEAN -> out.prependVarint(source.getBoolean(index) ? 1 : 0);
       case BYTE -> out.prependVarint(source.getByte(index));
@@ -48,8 +58,8 @@ final class ValueEncoder {
   void prependValues(ArrayData array, ReverseBuffer out) {
     requireNoNulls(array);
     int count = array.numElements();
-    if (storage == ValueType.Storage.LONG) {
-      out.prependVarints(array);
+    if (storage == ValueType.Storage.LONG && array instanceof UnsafeArrayData longs) {
+      out.prependVarints(longs);
     } else if (storage == ValueType.Storage.FLOAT
         && LittleEndian.IS_NATIVE
         && array instanceof UnsafeArrayData floats) {
@@ -61,7 +71,7 @@ final class ValueEncoder {
           floats.getBaseObject(),
           first,
           out.bytes(),
-          (long) Platform.BYTE_ARRAY_OFFSET + at,
+          LittleEndian.address(out.bytes(), at, (int) length),
           length);
     } else {
       for (int i = count - 1; i >= 0; i--) {
@@ -114,9 +124,7 @@ final class ValueEncoder {
   }
 
   private static void prependBytes(UTF8String value, ReverseBuffer out) {
-    int sizeBefore = out.size();
     int at = out.prependRoom(value.numBytes());
-    value.writeToMemory(out.bytes(), (long) Platform.BYTE_ARRAY_OFFSET + at);
-    out.wrap(Tags.RUN, sizeBefore);
+    value.writeToMemory(out.bytes(), LittleEndian.address(out.bytes(), at, value.numBytes()));
   }
 }

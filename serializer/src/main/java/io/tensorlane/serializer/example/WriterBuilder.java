@@ -56,29 +56,31 @@ final class WriterBuilder {
     List<Layout.Leaf> leaves = column.leaves();
     for (int field = 0; field < leaves.size(); field++) {
       Layout.Leaf leaf = leaves.get(field);
-      if (listColumns.contains(leaf) == forFeatureLists) {
+      if (listColumns.contains(leaf) != forFeatureLists) {
+        continue;
+      } else if (leaf instanceof Layout.Scalar scalar) {
+        writers.add(new ScalarWriter(scalar, ordinal));
+      } else {
         String key = forFeatureLists ? layout.featureListName(leaf) : leaf.name();
-        EntryWriter.Value value =
+        ListWriter.Value value =
             column instanceof Layout.ParallelLists
                 ? parallelList(leaf, leaves.size(), field)
                 : value(leaf);
-        writers.add(new EntryWriter(leaf.name(), key, ordinal, value));
+        writers.add(new ListWriter(leaf.name(), key, ordinal, value));
       }
     }
   }
 
-  private EntryWriter.Value value(Layout.Leaf leaf) {
+  private ListWriter.Value value(Layout.Leaf leaf) {
     if (leaf instanceof Layout.Steps steps) {
       return eachAsStep(new FeatureEncoder(steps.step())::prependList);
     }
     FeatureEncoder encoder = new FeatureEncoder(leaf);
-    if (leaf instanceof Layout.Scalar) {
-      return encoder::prependScalar;
-    }
+
     return forFeatureLists ? eachAsStep(encoder::prependScalar) : encoder::prependList;
   }
 
-  private EntryWriter.Value parallelList(Layout.Leaf leaf, int fieldCount, int field) {
+  private ListWriter.Value parallelList(Layout.Leaf leaf, int fieldCount, int field) {
     FeatureEncoder encoder = new FeatureEncoder(leaf);
     if (forFeatureLists) {
       return eachAsStep(
@@ -92,7 +94,7 @@ final class WriterBuilder {
         encoder.prependFieldOfEach(source.getArray(index), fieldCount, field, out);
   }
 
-  private static EntryWriter.Value eachAsStep(EntryWriter.Value step) {
+  private static ListWriter.Value eachAsStep(ListWriter.Value step) {
     return (source, index, out) -> {
       ArrayData steps = source.getArray(index);
       ValueEncoder.requireNoNulls(steps);

@@ -1,15 +1,11 @@
 package io.tensorlane.serializer.example;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tensorlane.format.DataException;
-import io.tensorlane.format.tfrecord.Tags;
-import java.util.Arrays;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 
-/** Prepends one map entry: the key, which is encoded once, and then the value. */
-final class EntryWriter implements FieldWriter {
+/** Prepends the entry of an array or a vector. */
+final class ListWriter implements FieldWriter {
   /** Prepends the Feature or FeatureList for a value that is not null. */
   @FunctionalInterface
   interface Value {
@@ -17,18 +13,15 @@ final class EntryWriter implements FieldWriter {
   }
 
   private final String column;
+  private final EntryKey key;
   private final int ordinal;
-  private final byte[] keyField;
   private final Value value;
 
-  EntryWriter(String column, String key, int ordinal, Value value) {
+  ListWriter(String column, String key, int ordinal, Value value) {
     this.column = column;
+    this.key = new EntryKey(key);
     this.ordinal = ordinal;
     this.value = value;
-    ReverseBuffer field = new ReverseBuffer();
-    field.prepend(key.getBytes(UTF_8));
-    field.wrap(Tags.KEY, 0);
-    this.keyField = Arrays.copyOfRange(field.bytes(), field.start(), field.bytes().length);
   }
 
   @Override
@@ -42,8 +35,6 @@ final class EntryWriter implements FieldWriter {
     } catch (DataException e) {
       throw e.inColumn(column);
     }
-    out.wrap(Tags.VALUE, sizeBefore);
-    out.prepend(keyField);
-    out.wrap(Tags.ENTRY, sizeBefore);
+    key.wrapValue(out, sizeBefore);
   }
 }
