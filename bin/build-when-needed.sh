@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Sourced by the launch scripts. Sets root and java, and defines build_when_needed.
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+root=$(CDPATH='' cd  "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 
 require() {
@@ -17,7 +17,7 @@ build_when_needed() {
   local line=$1 module=$2 profile=() log
   local listing=$root/$module/target/$line/classpath.txt
   require "$java"
-  if ! is_fresh "$listing"; then
+  if ! is_fresh "$listing" || ! has_jars "$line"; then
     require mvn
     [[ $line == spark3 ]] && profile=(-Pspark3)
     echo "Building $module for $line. The first time, this downloads Spark." >&2
@@ -36,4 +36,9 @@ build_when_needed() {
 
 is_fresh() {
   [[ -f $1 ]] && [[ -z $(find "$root"/pom.xml "$root"/*/pom.xml "$root"/*/src/main -newer "$1" -print -quit) ]]
+}
+
+has_jars() {
+  local jars=("$root"/bundle/target/tensorlane-*"$1"_*.jar)
+  ((${#jars[@]} == 2))
 }

@@ -4,8 +4,10 @@ import static io.tensorlane.tfrecord.ReferenceFiles.example;
 import static io.tensorlane.tfrecord.ReferenceFiles.frames;
 import static io.tensorlane.tfrecord.ReferenceFiles.framesWithIds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.StringValue;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -19,10 +21,14 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.tensorflow.proto.BytesList;
+import org.tensorflow.proto.Example;
+import org.tensorflow.proto.Feature;
 
 class ScanTest extends SparkTestBase {
   @Test
@@ -103,6 +109,25 @@ class ScanTest extends SparkTestBase {
 
     assertThat(scanMetrics(load("id bigint").limit(3))).containsEntry("recordsRead", 3L);
     assertThat(ids(load("id bigint").where("id > 49").limit(2))).containsExactly(50L, 51L);
+  }
+
+  @Test
+  void aLimitNeverTakesRowsFromInsideALargeRecord() throws IOException {
+    Example.Builder outer = ReferenceFiles.withId(1).toBuilder();
+    BytesList nested =
+        BytesList.newBuilder().addValue(ByteString.copyFrom(framesWithIds(100_000))).build();
+    outer
+        .getFeaturesBuilder()
+        .putFeature("nested", Feature.newBuilder().setBytesList(nested).build());
+    Files.write(
+        folder.resolve("data"),
+        frames(ReferenceFiles.withId(0), outer.build(), ReferenceFiles.withId(2)));
+    splitInto(1 << 20);
+
+    assertThat(ids(load("id bigint").limit(10).repartition(2))).isEqualTo(range(3));
+    assertThatThrownBy(() -> load("id bigint").count()).hasMessageContaining("splittable=false");
+    assertThat(ids(reader().option("splittable", false).load(folder.toString())))
+        .isEqualTo(range(3));
   }
 
   @ParameterizedTest
@@ -216,6 +241,26 @@ class ScanTest extends SparkTestBase {
     } finally {
       cached.unpersist();
     }
+  }
+
+  @Test
+  void aGlobThatMatchesMoreIsAnotherTable() throws IOException {
+    Files.write(folder.resolve("a"), framesWithIds(2));
+    Dataset<Row> before = reader().load(folder + "/*");
+    Files.write(folder.resolve("b"), framesWithIds(3));
+
+    assertThat(ids(reader().load(folder + "/*").except(before.where("id >= 0"))))
+        .containsExactly(2L);
+  }
+
+  @Test
+  void aScanFollowsItsOwnSessionAndNotTheActiveOne() throws IOException {
+    Files.write(folder.resolve("a"), framesWithIds(1));
+    SparkSession other = spark.newSession();
+    other.conf().set("spark.sql.caseSensitive", true);
+
+    assertThat(json(other.read().format("tfrecord").schema("ID bigint").load(folder.toString())))
+        .containsExactly("{}");
   }
 
   @ParameterizedTest

@@ -136,6 +136,23 @@ class TypesTest extends SparkTestBase {
   }
 
   @Test
+  void byteArrayRecordsMayBePartitioned() {
+    writer(spark.sql("SELECT X'01' payload, 1 p"))
+        .option("recordType", "ByteArray")
+        .partitionBy("P")
+        .mode(SaveMode.Append)
+        .save(folder.toString());
+
+    assertThat(
+            json(
+                reader()
+                    .option("recordType", "ByteArray")
+                    .load(folder.toString())
+                    .selectExpr("hex(byteArray) h", "p + 1 q")))
+        .containsExactly("{'h':'01','q':2}");
+  }
+
+  @Test
   void byteArrayRecordsTakeAnyColumnNameButNoNull() {
     Dataset<Row> rows =
         spark.sql("SELECT * FROM VALUES (X''), (X'00ff') AS t(payload)").coalesce(1);

@@ -21,9 +21,15 @@ final class FileSplit implements Serializable {
     this.fileLength = fileLength;
   }
 
+  /** The size is optional in Spark's class, and taking an unset one for real would give no rows. */
   static FileSplit of(PartitionedFile file) {
-    return new FileSplit(
-        file.toPath(), file.start(), file.start() + file.length(), file.fileSize());
+    long end = file.start() + file.length();
+    return new FileSplit(file.toPath(), file.start(), end, Math.max(end, file.fileSize()));
+  }
+
+  /** The whole file for its first split, and nothing for the others. */
+  FileSplit wholeOrNothing() {
+    return new FileSplit(path(), start, start == 0 ? fileLength : start, fileLength);
   }
 
   Path path() {

@@ -6,7 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.In;
+import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.Literal;
@@ -38,14 +38,15 @@ final class RuntimePartitionFilters {
       return Optional.empty();
     }
     StructField column = partitionColumns.apply(reference.fieldNames()[0]);
-    List<Expression> keys = new ArrayList<>();
+    List<Object> keys = new ArrayList<>();
     for (int i = 1; i < predicate.children().length; i++) {
       if (!(predicate.children()[i] instanceof Literal<?> key)
           || !key.dataType().equals(column.dataType())) {
         return Optional.empty();
       }
-      keys.add(new org.apache.spark.sql.catalyst.expressions.Literal(key.value(), key.dataType()));
+      keys.add(key.value());
     }
-    return Optional.of(new In(DataTypeUtils.toAttribute(column), ScalaCollections.toSeq(keys)));
+    return Optional.of(
+        new InSet(DataTypeUtils.toAttribute(column), ScalaCollections.toSeq(keys).toSet()));
   }
 }

@@ -62,7 +62,13 @@ public final class ScanMetrics implements Serializable {
     }
   }
 
-  private record Value(String name, long value) implements CustomTaskMetric {}
+  private record Value(String name, long value) implements CustomTaskMetric {
+    /** Spark 4.2 and later would add up the readers of a task, but each gives the task's total. */
+    @SuppressWarnings({"unused", "EffectivelyPrivate"})
+    public CustomTaskMetric mergeWith(CustomTaskMetric other) {
+      return other.value() > value ? other : this;
+    }
+  }
 
   ScanMetrics() {}
 

@@ -25,6 +25,7 @@ final class TfRecordPartitionReader implements PartitionReader<InternalRow> {
   private final RecordDeserializer deserializer;
   private final boolean withMetadata;
   private final ScanMetrics metrics;
+  private final boolean limited;
   private long rowsLeft;
   private @Nullable PartitionedFile file;
   private @Nullable SplitRecords records;
@@ -45,6 +46,7 @@ final class TfRecordPartitionReader implements PartitionReader<InternalRow> {
     this.plan = plan;
     this.deserializer = deserializer;
     this.withMetadata = withMetadata;
+    this.limited = limit != TfRecordScan.NO_LIMIT;
     this.rowsLeft = limit;
     this.metrics = metrics;
   }
@@ -104,7 +106,9 @@ final class TfRecordPartitionReader implements PartitionReader<InternalRow> {
     } else {
       constants = partition.numFields() == 0 ? null : partition;
     }
-    records = plan.open(FileSplit.of(file), metrics::countDrop);
+    FileSplit split = FileSplit.of(file);
+    // A task that stops at a limit never checks where the next one began, so none may search.
+    records = plan.open(limited ? split.wholeOrNothing() : split, metrics::countDrop);
     if (file.start() == 0) {
       metrics.countFile();
     }

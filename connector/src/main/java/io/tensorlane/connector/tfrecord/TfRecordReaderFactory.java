@@ -17,7 +17,8 @@ final class TfRecordReaderFactory implements PartitionReaderFactory {
   private final boolean withMetadata;
   private final long limit;
 
-  // After a coalesce one task has several readers. Spark keeps only the last one's metrics.
+  // After a coalesce one task has several readers, and up to 4.1 Spark keeps only the last's
+  // metrics.
   private final Spellings spellings = new Spellings();
   private final ScanMetrics metrics = new ScanMetrics();
 

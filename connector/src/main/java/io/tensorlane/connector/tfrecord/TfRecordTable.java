@@ -87,7 +87,9 @@ final class TfRecordTable extends JavaFileTable implements SupportsMetadataColum
     Map<String, String> merged = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     merged.putAll(options.asCaseSensitiveMap());
     merged.putAll(scanOptions.asCaseSensitiveMap());
-    return new TfRecordScanBuilder(ReadContext.of(session, merged), fileIndex(), dataSchema());
+    // On Spark 3.5 a table is made before the query's own session becomes the active one.
+    return new TfRecordScanBuilder(
+        ReadContext.of(SparkSession.active(), merged), fileIndex(), dataSchema());
   }
 
   @Override
@@ -101,11 +103,12 @@ final class TfRecordTable extends JavaFileTable implements SupportsMetadataColum
     throw new UnsupportedOperationException("Write TFRecord files with DataFrame.write or INSERT.");
   }
 
-  /** Spark finds cached data by comparing plans, and so tables. */
+  /** Spark finds cached data by comparing plans, and so tables. A glob may match anew each time. */
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof TfRecordTable table
         && paths.equals(table.paths)
+        && fileIndex().rootPaths().equals(table.fileIndex().rootPaths())
         && options.equals(table.options)
         && givenSchema.equals(table.givenSchema)
         && dataSchema().equals(table.dataSchema());

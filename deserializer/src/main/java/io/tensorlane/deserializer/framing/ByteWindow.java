@@ -1,8 +1,8 @@
 package io.tensorlane.deserializer.framing;
 
+import io.tensorlane.deserializer.memory.LargeArrays;
 import io.tensorlane.deserializer.wire.Wire;
 import io.tensorlane.format.MalformedDataException;
-import io.tensorlane.format.UnfitDataException;
 import io.tensorlane.format.tfrecord.Frame;
 import java.io.Closeable;
 import java.io.IOException;
@@ -144,23 +144,19 @@ final class ByteWindow implements Closeable {
     }
     long real = end == UNKNOWN_END ? 2L * available() : end - position();
     long wanted = Math.min((long) count + Math.min(count, MAX_SLACK_BYTES), real);
-    byte[] target = wanted > capacity ? allocate(wanted, capacity) : bytes;
-    System.arraycopy(bytes, start, target, 0, available());
-    bytes = target;
+    if (wanted > capacity) {
+      long roomy = Math.max(wanted, capacity + Math.min(capacity / 2L, MAX_SLACK_BYTES));
+      bytes =
+          LargeArrays.copy(
+              bytes,
+              start,
+              available(),
+              (int) Math.min(roomy + Wire.PADDING, Integer.MAX_VALUE - 16));
+    } else {
+      System.arraycopy(bytes, start, bytes, 0, available());
+    }
     firstPosition += start;
     limit -= start;
     start = 0;
-  }
-
-  private static byte[] allocate(long wanted, int capacity) {
-    long roomy = Math.max(wanted, capacity + Math.min(capacity / 2L, MAX_SLACK_BYTES));
-    try {
-      return new byte[(int) Math.min(roomy + Wire.PADDING, Integer.MAX_VALUE - 16)];
-    } catch (OutOfMemoryError e) {
-      // One refused array leaves the JVM sound, whereas Spark would end the executor.
-      throw new UnfitDataException(
-          "the record does not fit in memory: there is no room for %d bytes. Give the executors more memory, or lower maxRecordBytes to treat such records as malformed."
-              .formatted(wanted));
-    }
   }
 }

@@ -14,11 +14,14 @@ final class DamageRecovery {
 
   private final ByteWindow window;
 
-  /** No byte is looked ahead at twice, which keeps a file full of damage linear. */
-  private long lookedAheadTo;
+  private final long firstPosition;
+
+  /** The bytes that were examined and not skipped, so that they will be examined again. */
+  private long revisitedBytes;
 
   DamageRecovery(ByteWindow window) {
     this.window = window;
+    this.firstPosition = window.position();
   }
 
   /**
@@ -30,7 +33,7 @@ final class DamageRecovery {
     window.require(frameBytes);
     int extent = Math.min(frameBytes, window.available());
     int dataEnd = frameBytes - Frame.FOOTER_BYTES;
-    int candidate = Frame.HEADER_BYTES;
+    int candidate = mayRevisit() ? Frame.HEADER_BYTES : extent;
     while (candidate < extent) {
       long link = candidate;
       int lastHeader = candidate;
@@ -39,12 +42,18 @@ final class DamageRecovery {
         link += window.frameBytesAt(lastHeader);
       }
       if (link > candidate && leavesFrame(link, dataEnd)) {
+        revisitedBytes += extent - candidate;
         window.advance(candidate);
         return;
       }
       candidate = lastHeader + 1;
     }
     window.advance(extent);
+  }
+
+  /** A budget in proportion to progress keeps a file that is full of damage linear. */
+  private boolean mayRevisit() {
+    return revisitedBytes <= 8L * LOOKAHEAD_BYTES + 4 * (window.position() - firstPosition);
   }
 
   private boolean leavesFrame(long chainEnd, int dataEnd) throws IOException {
@@ -67,7 +76,7 @@ final class DamageRecovery {
 
   /** Skips a frame of unknown length. If only its header is damaged, its checksum marks its end. */
   void skipDamagedHeader() throws IOException {
-    boolean mayLookAhead = window.position() >= lookedAheadTo;
+    boolean mayLookAhead = mayRevisit();
     CRC32C data = new CRC32C();
     int checksummedTo = Frame.HEADER_BYTES;
     int first = 0;
@@ -88,7 +97,7 @@ final class DamageRecovery {
         }
       }
     }
-    lookedAheadTo = Math.max(lookedAheadTo, window.position() + distance);
+    revisitedBytes += first == 0 ? 0 : distance - first;
     window.advance(first == 0 ? Math.min(distance, window.available()) : first);
     while (window.require(1) && !window.isHeaderAt(0)) {
       window.advance(1);

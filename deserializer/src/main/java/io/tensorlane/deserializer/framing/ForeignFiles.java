@@ -21,6 +21,8 @@ public final class ForeignFiles {
               "a Git LFS pointer in place of the data (fetch that with git lfs pull)"),
           new Signature("PAR1", "a Parquet file"),
           new Signature("Obj\1", "an Avro file"),
+          new Signature("ORC", "an ORC file"),
+          new Signature("SEQ\6", "a Hadoop SequenceFile"),
           new Signature("ARROW1", "an Arrow file"),
           new Signature("PK\3\4", "a zip archive"),
           new Signature("\3757zXZ\0", "an xz file (decompress it first)"),
@@ -58,6 +60,7 @@ public final class ForeignFiles {
    */
   private static boolean isText(String head) {
     return head.length() >= Integer.BYTES
-        && head.chars().allMatch(c -> c >= ' ' || Character.isWhitespace(c));
+        && head.chars().allMatch(c -> c >= ' ' || Character.isWhitespace(c))
+        && head.chars().filter(c -> c < 0x7f).count() * 2 > head.length();
   }
 }

@@ -1,5 +1,6 @@
 package io.tensorlane.deserializer.row;
 
+import io.tensorlane.deserializer.memory.LargeArrays;
 import io.tensorlane.format.UnfitDataException;
 import io.tensorlane.format.tfrecord.LittleEndian;
 import java.util.Arrays;
@@ -132,7 +133,7 @@ public final class RowBuffer {
               + " narrower types.");
     }
     long roomy = Math.max(needed + INITIAL_BYTES, bytes.length * 3L / 2);
-    bytes = Arrays.copyOf(bytes, (int) Math.min(roomy, MAX_BYTES));
+    bytes = LargeArrays.copy(bytes, 0, size, (int) Math.min(roomy, MAX_BYTES));
   }
 
   private static int bitmapBytes(int bits) {

@@ -1,7 +1,7 @@
 package io.tensorlane.deserializer.wire;
 
+import io.tensorlane.deserializer.memory.LargeArrays;
 import io.tensorlane.format.tfrecord.Tags;
-import java.util.Arrays;
 
 /**
  * Rewrites a Feature in an unusual encoding as the one run that a usual writer makes. As in
@@ -86,7 +86,7 @@ final class FeatureMerger {
   private void reserve(int length) {
     int needed = size + length + Wire.PADDING;
     if (needed > run.length) {
-      run = Arrays.copyOf(run, Math.max(needed, run.length * 2));
+      run = LargeArrays.copy(run, 0, size, Math.max(needed, run.length * 2));
     }
   }
 }

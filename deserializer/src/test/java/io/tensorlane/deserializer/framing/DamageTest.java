@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
@@ -82,6 +83,34 @@ class DamageTest {
     byte[] whole = frames("first", NESTED);
     assertThat(new TestFile(Arrays.copyOf(whole, whole.length - 10)).readAll(DROP))
         .containsExactly("first");
+  }
+
+  @Test
+  void earlierDamageDoesNotLetNestedFramesThrough() throws IOException {
+    byte[] bytes = frames("first", "wiped", "kept", NESTED, "last");
+    Arrays.fill(bytes, 21, 36, (byte) 0);
+    bytes[frames("first", "wiped", "kept").length] ^= 1;
+
+    assertThat(new TestFile(bytes).readAll(DROP)).containsExactly("first", "kept", "last");
+  }
+
+  @Test
+  void anErasedHeadIsDamageAndNotText() throws IOException {
+    byte[] bytes = frames("x".repeat(5000), "kept");
+    Arrays.fill(bytes, 0, 4096, (byte) 0xff);
+
+    assertThat(new TestFile(bytes).readAll(DROP)).containsExactly("kept");
+  }
+
+  @Test
+  void overlappingForgedFramesAreNotEachChecked() throws IOException {
+    int count = 400_000;
+    TestFile file =
+        new TestFile(
+            join(Collections.nCopies(count, header(count / 2 * 12 - 16)).toArray(byte[][]::new)));
+
+    assertThat(file.readAll(DROP)).isEmpty();
+    assertThat(file.drops).hasSizeBetween(1, 200);
   }
 
   @Property(tries = 200, seed = "5")

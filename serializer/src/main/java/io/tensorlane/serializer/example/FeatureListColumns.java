@@ -15,11 +15,13 @@ final class FeatureListColumns {
 
   FeatureListColumns(RecordLayout layout, RecordType type, List<String> names) {
     names.forEach(name -> named.addAll(flatArraysNamed(layout, name)));
-    if (type == RecordType.SEQUENCE_EXAMPLE) {
-      return;
-    }
+    Set<String> keys = new HashSet<>();
     for (Layout.Leaf leaf : layout.root().leaves()) {
-      if (contains(leaf)) {
+      if (contains(leaf) && !keys.add(layout.matching().fold(layout.featureListName(leaf)))) {
+        throw new UsageException(
+            "Two columns are both the feature list '%s'. Rename one, or leave it out of featureLists."
+                .formatted(layout.featureListName(leaf)));
+      } else if (contains(leaf) && type != RecordType.SEQUENCE_EXAMPLE) {
         throw new UsageException(
             "Column '%s' is %s, which an Example cannot hold. Set recordType=SequenceExample."
                 .formatted(

@@ -56,19 +56,22 @@ final class WriterBuilder {
     List<Layout.Leaf> leaves = column.leaves();
     for (int field = 0; field < leaves.size(); field++) {
       Layout.Leaf leaf = leaves.get(field);
-      if (listColumns.contains(leaf) != forFeatureLists) {
-        continue;
-      } else if (leaf instanceof Layout.Scalar scalar) {
-        writers.add(new ScalarWriter(scalar, ordinal));
-      } else {
-        String key = forFeatureLists ? layout.featureListName(leaf) : leaf.name();
-        ListWriter.Value value =
-            column instanceof Layout.ParallelLists
-                ? parallelList(leaf, leaves.size(), field)
-                : value(leaf);
-        writers.add(new ListWriter(leaf.name(), key, ordinal, value));
+      if (listColumns.contains(leaf) == forFeatureLists) {
+        writers.add(leafWriter(column, leaf, field, ordinal));
       }
     }
+  }
+
+  private FieldWriter leafWriter(Layout column, Layout.Leaf leaf, int field, int ordinal) {
+    if (leaf instanceof Layout.Scalar scalar) {
+      return new ScalarWriter(scalar, ordinal);
+    }
+    String key = forFeatureLists ? layout.featureListName(leaf) : leaf.name();
+    ListWriter.Value value =
+        column instanceof Layout.ParallelLists lists
+            ? parallelList(leaf, lists.fields().size(), field)
+            : value(leaf);
+    return new ListWriter(leaf.name(), key, ordinal, value);
   }
 
   private ListWriter.Value value(Layout.Leaf leaf) {

@@ -124,6 +124,11 @@ class ExampleSerializerTest {
 
   @Test
   void refusesFeatureListsThatCannotBeWritten() {
+    assertThatThrownBy(
+            () ->
+                serializer(
+                    "v array<int>, `v#list` array<array<int>>", RecordType.SEQUENCE_EXAMPLE, "v"))
+        .hasMessageContaining("both the feature list 'v'");
     String ddl = "id int, v array<int>";
     assertThatThrownBy(() -> serializer(ddl, RecordType.SEQUENCE_EXAMPLE, "id"))
         .hasMessageContainingAll("featureLists", "'id'", "[v]");

@@ -1,0 +1,2 @@
+/** Internal. Allocation whose size the data decides. */
+package io.tensorlane.deserializer.memory;
