@@ -14,9 +14,8 @@ import scala.collection.immutable.Seq;
 
 /**
  * Plans a scan without the copy that Spark puts above every row-based V2 scan to make its rows
- * {@code UnsafeRow}s, when ours already are. The copy goes field by field, and from about 70
- * columns on its generated method is too large for the JVM to compile, which doubles the time of a
- * read.
+ * {@code UnsafeRow}s, when ours already are. The copy goes field by field, and on a wide schema its
+ * generated method is too large for the JVM to compile.
  */
 final class DirectScanStrategy extends SparkStrategy {
 

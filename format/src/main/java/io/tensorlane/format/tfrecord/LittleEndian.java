@@ -6,8 +6,8 @@ import org.apache.spark.unsafe.Platform;
 /**
  * Little-endian access to byte arrays, the byte order of frames and of protobuf.
  *
- * <p>The caller must have checked the range. Checking each access again costs a fifth of the time
- * of decoding, so only assertions do, which are on in the property and mutation tests.
+ * <p>The caller must have checked the range. Checking each access again slows decoding, so only
+ * assertions do, which are on in the property and mutation tests.
  */
 public final class LittleEndian {
   /** True when wire numbers and Spark's in-memory numbers are the same bytes. */
