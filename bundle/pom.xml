@@ -57,6 +57,8 @@
               <excludes>
                 <exclude>META-INF/MANIFEST.MF</exclude>
                 <exclude>META-INF/maven/**</exclude>
+                <exclude>META-INF/DEPENDENCIES</exclude>
+                <exclude>module-info.class</exclude>
                 <exclude>META-INF/versions/*/module-info.class</exclude>
               </excludes>
             </filter>
@@ -71,12 +73,28 @@
             <configuration>
               <outputFile>${project.basedir}/target/tensorlane-tfrecord-${jar.suffix}</outputFile>
               <artifactSet>
+                <includes>
+                  <include>io.tensorlane:*</include>
+                </includes>
                 <excludes>
                   <exclude>io.tensorlane:tensorlane-cli</exclude>
-                  <exclude>info.picocli:*</exclude>
                 </excludes>
               </artifactSet>
+              <filters combine.children="append">
+                <filter>
+                  <artifact>io.tensorlane:*</artifact>
+                  <excludes>
+                    <exclude>**/lance/**</exclude>
+                    <exclude>**/arrow/**</exclude>
+                    <exclude>META-INF/services/**</exclude>
+                  </excludes>
+                </filter>
+              </filters>
               <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/services/org.apache.spark.sql.sources.DataSourceRegister</resource>
+                  <file>${project.basedir}/src/main/tfrecord-only/org.apache.spark.sql.sources.DataSourceRegister</file>
+                </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <manifestEntries>
                     <Implementation-Version>${project.version}</Implementation-Version>
@@ -92,6 +110,17 @@
             </goals>
             <configuration>
               <outputFile>${project.basedir}/target/tensorlane-${jar.suffix}</outputFile>
+              <filters combine.children="append">
+                <filter>
+                  <!-- Of these 78 MB, Lance needs two interfaces. -->
+                  <artifact>org.apache.arrow:arrow-dataset</artifact>
+                  <includes>
+                    <include>org/apache/arrow/dataset/scanner/Scanner.class</include>
+                    <include>org/apache/arrow/dataset/scanner/ScanTask.class</include>
+                  </includes>
+                </filter>
+              </filters>
+              <!-- Arrow and Lance stay where they are: the native library finds their classes by name. -->
               <relocations>
                 <relocation>
                   <pattern>picocli</pattern>

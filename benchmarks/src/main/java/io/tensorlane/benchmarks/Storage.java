@@ -2,6 +2,7 @@ package io.tensorlane.benchmarks;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -28,7 +29,10 @@ interface Storage {
 
       @Override
       public Dataset<Row> read(SparkSession spark, StructType schema, Path folder) {
-        return spark.read().format(format).schema(schema).load(folder.toString());
+        DataFrameReader reader = spark.read().format(format);
+        // A Lance table has its schema, and lance-spark refuses to be given one.
+        return (Format.LANCE.isProvidedBy(format) ? reader : reader.schema(schema))
+            .load(folder.toString());
       }
     };
   }

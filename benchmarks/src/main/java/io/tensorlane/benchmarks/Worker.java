@@ -5,9 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -24,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Worker {
   static final String ANSWER = "answer ";
+
+  /** Followed by a value of the option columnar, and by expressions to select, with semicolons. */
+  static final String QUERY = "query ";
 
   private static final int FILES = 2;
 
@@ -67,7 +74,11 @@ public final class Worker {
       case "store" -> store(source());
       case "store-one-file" -> store(GeneratedRows.load(spark, workload, rows, 1));
       case "check" -> check();
-      default -> seconds(Operation.valueOf(command));
+      case "peak-native-bytes" -> peakNativeBytes();
+      default ->
+          command.startsWith(QUERY)
+              ? querySeconds(command.substring(QUERY.length()).split(";", -1))
+              : seconds(Operation.valueOf(command));
     };
   }
 
@@ -109,6 +120,32 @@ public final class Worker {
     long written = System.nanoTime();
     FileUtil.fullyDelete(scratch.toFile());
     return ((written - sourceRead) - (sourceRead - start)) / 1e9;
+  }
+
+  private double querySeconds(String[] parts) {
+    long start = System.nanoTime();
+    drain(
+        spark
+            .read()
+            .format("lance")
+            .option("columnar", parts[0])
+            .load(stored.toString())
+            .selectExpr(Arrays.copyOfRange(parts, 1, parts.length)));
+    return (System.nanoTime() - start) / 1e9;
+  }
+
+  /**
+   * The most that the process ever held besides its heap, which is touched whole at the start. NaN
+   * off Linux.
+   */
+  private static double peakNativeBytes() throws IOException {
+    Path status = Path.of("/proc/self/status");
+    Matcher peak =
+        Pattern.compile("VmHWM:\\s+(\\d+) kB")
+            .matcher(Files.exists(status) ? Files.readString(status) : "");
+    return peak.find()
+        ? Double.parseDouble(peak.group(1)) * 1024 - (double) Runtime.getRuntime().totalMemory()
+        : Double.NaN;
   }
 
   private Dataset<Row> read() {

@@ -65,6 +65,14 @@ enum Workload {
       return List.of(
           ID, LABEL, new Column("image", DataTypes.BinaryType, random -> bytes(random, 64 << 10)));
     }
+  },
+  /** Not a contest: it measures Lance's memory. */
+  VIDEOS(2_000, "id") {
+    @Override
+    List<Column> columns() {
+      return List.of(
+          ID, new Column("video", DataTypes.BinaryType, random -> bytes(random, 1 << 20)));
+    }
   };
 
   record Column(String name, DataType type, Function<SplittableRandom, @Nullable Object> value) {}

@@ -1,6 +1,7 @@
 package io.tensorlane.connector.tfrecord;
 
 import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.connector.scan.UnsafeRowScan;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
 /** One scan of TFRecord files. Spark's file scan lists, prunes and packs the splits. */
-final class TfRecordScan extends TextBasedFileScan implements SupportsRuntimeV2Filtering {
+final class TfRecordScan extends TextBasedFileScan
+    implements UnsafeRowScan, SupportsRuntimeV2Filtering {
   static final long NO_LIMIT = Long.MAX_VALUE;
 
   private final ReadContext context;
@@ -89,7 +91,8 @@ final class TfRecordScan extends TextBasedFileScan implements SupportsRuntimeV2F
   }
 
   /** Partition values and metadata are joined to a record's row, which makes it another kind. */
-  boolean givesUnsafeRows() {
+  @Override
+  public boolean givesUnsafeRows() {
     return columns.partition().isEmpty() && !columns.withMetadata();
   }
 

@@ -2,6 +2,7 @@ package io.tensorlane.connector.tfrecord;
 
 import io.tensorlane.connector.interop.JavaFileTable;
 import io.tensorlane.connector.interop.SessionHooks;
+import io.tensorlane.connector.scan.DirectScanStrategy;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

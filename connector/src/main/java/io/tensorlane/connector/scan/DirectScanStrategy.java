@@ -1,4 +1,4 @@
-package io.tensorlane.connector.tfrecord;
+package io.tensorlane.connector.scan;
 
 import io.tensorlane.connector.interop.ScalaCollections;
 import java.util.List;
@@ -17,13 +17,14 @@ import scala.collection.immutable.Seq;
  * {@code UnsafeRow}s, when ours already are. The copy goes field by field, and on a wide schema its
  * generated method is too large for the JVM to compile.
  */
-final class DirectScanStrategy extends SparkStrategy {
+public final class DirectScanStrategy extends SparkStrategy {
+  public DirectScanStrategy() {}
 
   @Override
   public Seq<SparkPlan> apply(LogicalPlan plan) {
     LogicalPlan source = plan instanceof Project project ? project.child() : plan;
     if (!(source instanceof DataSourceV2ScanRelation relation
-        && relation.scan() instanceof TfRecordScan scan
+        && relation.scan() instanceof UnsafeRowScan scan
         && scan.givesUnsafeRows())) {
       return ScalaCollections.toSeq(List.of());
     }

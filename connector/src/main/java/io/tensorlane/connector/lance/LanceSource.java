@@ -1,0 +1,92 @@
+package io.tensorlane.connector.lance;
+
+import io.tensorlane.connector.interop.ScalaCollections;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SQLContext;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableProvider;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.execution.datasources.DataSourceUtils;
+import org.apache.spark.sql.sources.BaseRelation;
+import org.apache.spark.sql.sources.CreatableRelationProvider;
+import org.apache.spark.sql.sources.DataSourceRegister;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+
+/** {@code format("lance")}. Spark makes one for any query, so making it must not load Lance. */
+public final class LanceSource
+    implements TableProvider, DataSourceRegister, CreatableRelationProvider {
+  /** Spark asks for the schema and then for the table, and both must be of one version. */
+  private @Nullable PathTable inferred;
+
+  public LanceSource() {}
+
+  @Override
+  public String shortName() {
+    return "lance";
+  }
+
+  @Override
+  public boolean supportsExternalMetadata() {
+    return true;
+  }
+
+  @Override
+  public StructType inferSchema(CaseInsensitiveStringMap options) {
+    inferred = table(options.asCaseSensitiveMap(), Optional.empty());
+    return inferred.schema();
+  }
+
+  @Override
+  public Table getTable(StructType schema, Transform[] partitioning, Map<String, String> options) {
+    PathTable loaded = inferred;
+    inferred = null;
+    return loaded != null && loaded.schema().equals(schema)
+        ? loaded
+        : table(options, Optional.of(schema));
+  }
+
+  @Override
+  public BaseRelation createRelation(
+      SQLContext context,
+      SaveMode mode,
+      scala.collection.immutable.Map<String, String> parameters,
+      Dataset<Row> rows) {
+    Map<String, String> options = ScalaCollections.toJavaMap(parameters);
+    String partitionColumns = options.get(DataSourceUtils.PARTITIONING_COLUMNS_KEY());
+    if (partitionColumns != null && !partitionColumns.equals("[]")) {
+      throw NewTable.partitioned();
+    }
+    SaveSink.save(rows, mode, options);
+    return new BaseRelation() {
+      @Override
+      public SQLContext sqlContext() {
+        return context;
+      }
+
+      @Override
+      public StructType schema() {
+        return rows.schema();
+      }
+    };
+  }
+
+  /** Overrides a method of Spark 4. The write's own check says more of a type that it refuses. */
+  @SuppressWarnings("MissingOverride")
+  public boolean supportsDataType(DataType type) {
+    return true;
+  }
+
+  private static PathTable table(Map<String, String> options, Optional<StructType> declared) {
+    SparkSession spark = SparkSession.active();
+    PathCatalog.register(spark);
+    return new PathTable(spark, options, declared);
+  }
+}

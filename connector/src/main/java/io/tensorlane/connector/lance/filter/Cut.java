@@ -1,0 +1,100 @@
+package io.tensorlane.connector.lance.filter;
+
+import io.tensorlane.format.arrow.TimeUnits;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.apache.arrow.vector.types.FloatingPointPrecision;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+
+/**
+ * Where one Spark value falls among stored values that Lance orders in another way, or more finely.
+ * Each condition holds for exactly the stored values that Spark would say so of.
+ */
+record Cut(Condition below, Condition atLeast, Condition atMost, Condition above) {
+  static Optional<Cut> of(String column, ArrowType type, Object value) {
+    if (type instanceof ArrowType.Timestamp) {
+      return ofTicks("CAST(" + column + " AS BIGINT)", TimeUnits.nanosPerTick(type), (Long) value);
+    } else if (type instanceof ArrowType.FloatingPoint floating
+        && floating.getPrecision() != FloatingPointPrecision.HALF) {
+      return ofFloat(
+          column,
+          floating.getPrecision() == FloatingPointPrecision.SINGLE,
+          ((Number) value).doubleValue());
+    }
+    return Optional.empty();
+  }
+
+  Condition select(Comparison comparison) {
+    return switch (comparison) {
+      case LESS -> below;
+      case AT_MOST -> atMost;
+      case EQUAL -> atLeast.and(atMost);
+      case UNEQUAL -> below.or(above);
+      case AT_LEAST -> atLeast;
+      case GREATER -> above;
+    };
+  }
+
+  /** A microsecond stands for the ticks from its own start up to the next one's. */
+  private static Optional<Cut> ofTicks(String ticks, long nanosPerTick, long micros) {
+    BigInteger first = firstTick(BigInteger.valueOf(micros), nanosPerTick);
+    BigInteger next = firstTick(BigInteger.valueOf(micros).add(BigInteger.ONE), nanosPerTick);
+    if (first.bitLength() >= Long.SIZE || next.bitLength() >= Long.SIZE) {
+      return Optional.empty();
+    }
+    String from = Literals.bigint(first.longValue());
+    String to = Literals.bigint(next.longValue());
+    return Optional.of(
+        new Cut(
+            Condition.of(ticks + " < " + from),
+            Condition.of(ticks + " >= " + from),
+            Condition.of(ticks + " < " + to),
+            Condition.of(ticks + " >= " + to)));
+  }
+
+  private static BigInteger firstTick(BigInteger micros, long nanosPerTick) {
+    return new BigDecimal(micros)
+        .multiply(BigDecimal.valueOf(TimeUnits.NANOS_PER_MICRO))
+        .divide(BigDecimal.valueOf(nanosPerTick), 0, RoundingMode.CEILING)
+        .toBigInteger();
+  }
+
+  /**
+   * For Spark the two zeros are equal, and every NaN is above infinity. For Lance -0.0 is below
+   * 0.0, and a NaN with its sign bit set is below everything.
+   */
+  private static Optional<Cut> ofFloat(String column, boolean single, double value) {
+    if (Double.isNaN(value)) {
+      return Optional.empty();
+    }
+    BiFunction<String, Double, Condition> is =
+        (symbol, bound) ->
+            Condition.of(
+                "%s %s CAST('%s' AS %s)"
+                    .formatted(
+                        column,
+                        symbol,
+                        single ? Float.toString(bound.floatValue()) : bound.toString(),
+                        single ? "FLOAT" : "DOUBLE"));
+    Condition negativeNan = is.apply("<", Double.NEGATIVE_INFINITY);
+    Condition other = is.apply(">=", Double.NEGATIVE_INFINITY);
+    if (value == 0) {
+      double least = single ? Float.MIN_VALUE : Double.MIN_VALUE;
+      return Optional.of(
+          new Cut(
+              is.apply("<=", -least).and(other),
+              is.apply(">", -least).or(negativeNan),
+              is.apply("<", least).and(other),
+              is.apply(">=", least).or(negativeNan)));
+    }
+    return Optional.of(
+        new Cut(
+            is.apply("<", value).and(other),
+            is.apply(">=", value).or(negativeNan),
+            is.apply("<=", value).and(other),
+            is.apply(">", value).or(negativeNan)));
+  }
+}

@@ -1,0 +1,129 @@
+package io.tensorlane.connector.lance.filter;
+
+import io.tensorlane.connector.lance.sdk.ScanRequest;
+import io.tensorlane.format.arrow.FieldKeys;
+import io.tensorlane.format.arrow.Names;
+import io.tensorlane.format.arrow.SparkSchemas;
+import java.util.List;
+import java.util.Optional;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.spark.sql.types.BooleanType;
+import org.apache.spark.sql.types.DataType;
+
+/** A column or a struct's field that filters can name, and the conditions on it. */
+record FilterColumn(String sql, Field field, DataType type) {
+  /** More equalities than this would cost Lance more to plan than they save. */
+  private static final int MAX_ALTERNATIVES = 64;
+
+  /** Empty unless it holds plain scalars that Spark sees as they are stored. */
+  static Optional<FilterColumn> find(List<Field> columns, String[] path) {
+    List<Field> fields = columns;
+    Field field = null;
+    for (String name : path) {
+      int index = Names.of(fields).indexOf(name);
+      if (index < 0
+          || !ScanRequest.canName(name)
+          || (field != null && !(field.getType() instanceof ArrowType.Struct))) {
+        return Optional.empty();
+      }
+      field = fields.get(index);
+      // Below a null struct, a field that cannot be null holds a placeholder, which Lance would
+      // compare.
+      if (path.length > 1 && (!field.isNullable() || name.contains("."))) {
+        return Optional.empty();
+      }
+      fields = field.getChildren();
+    }
+    if (field == null || !isPlainScalar(field)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new FilterColumn("`" + String.join("`.`", path) + "`", field, SparkSchemas.typeOf(field)));
+  }
+
+  private static boolean isPlainScalar(Field field) {
+    return !field.getType().isComplex()
+        && !(field.getType() instanceof ArrowType.Null)
+        && field.getDictionary() == null
+        && FieldKeys.typeMarks(field).isEmpty()
+        && SparkSchemas.plainTypeOf(field).isPresent();
+  }
+
+  Condition isNull(boolean wanted) {
+    return Condition.of(sql + (wanted ? " IS NULL" : " IS NOT NULL"));
+  }
+
+  Optional<Condition> compare(Comparison comparison, Object value) {
+    Optional<String> literal = Literals.of(field.getType(), value);
+    if (literal.isEmpty()) {
+      return Cut.of(sql, field.getType(), value).map(cut -> cut.select(comparison));
+    }
+    Condition plain = Condition.of(sql + " " + comparison.symbol + " " + literal.get());
+    return Optional.of(comparison == Comparison.UNEQUAL ? withoutNulls(plain) : plain);
+  }
+
+  /** The values are not null, and there is at least one. */
+  Optional<Condition> isAmong(List<Object> values, boolean wanted) {
+    List<String> literals =
+        values.stream().flatMap(value -> Literals.of(field.getType(), value).stream()).toList();
+    if (literals.size() == values.size() && !(type instanceof BooleanType)) {
+      Condition among =
+          Condition.of(sql + (wanted ? " IN (" : " NOT IN (") + String.join(", ", literals) + ")");
+      return Optional.of(wanted ? among : withoutNulls(among));
+    }
+    // Spark matches floats with a long list by their bits, and with a short one by their values.
+    boolean ambiguous =
+        values.stream()
+            .anyMatch(
+                value ->
+                    value instanceof Number number
+                        && field.getType() instanceof ArrowType.FloatingPoint
+                        && number.doubleValue() == 0);
+    if (ambiguous || values.size() > MAX_ALTERNATIVES) {
+      return Optional.empty();
+    }
+    List<Condition> each =
+        values.stream()
+            .flatMap(
+                value -> compare(wanted ? Comparison.EQUAL : Comparison.UNEQUAL, value).stream())
+            .toList();
+    return each.size() < values.size()
+        ? Optional.empty()
+        : Optional.of(wanted ? Condition.any(each) : Condition.all(each));
+  }
+
+  /** As a range, because Lance's own prefix match returns wrong rows from a BTREE index. */
+  Optional<Condition> startsWith(String prefix, boolean wanted) {
+    int last =
+        prefix.isEmpty() ? Character.MAX_CODE_POINT : prefix.codePointBefore(prefix.length());
+    if (last == Character.MAX_CODE_POINT || last + 1 == Character.MIN_SURROGATE) {
+      return Optional.empty();
+    }
+    String from = Literals.quoted(prefix);
+    String to =
+        Literals.quoted(
+            prefix.substring(0, prefix.length() - Character.charCount(last))
+                + Character.toString(last + 1));
+    return Optional.of(
+        wanted
+            ? Condition.of(sql + " >= " + from).and(Condition.of(sql + " < " + to))
+            : Condition.of(sql + " < " + from).or(Condition.of(sql + " >= " + to)));
+  }
+
+  Condition endsWith(String suffix, boolean wanted) {
+    return Condition.of(
+        (wanted ? "" : "NOT ") + "ends_with(" + sql + ", " + Literals.quoted(suffix) + ")");
+  }
+
+  /** Not Lance's {@code contains}, which an NGRAM index answers in its own way. */
+  Condition contains(String part, boolean wanted) {
+    return Condition.of(
+        "strpos(" + sql + ", " + Literals.quoted(part) + (wanted ? ") > 0" : ") = 0"));
+  }
+
+  /** Lance answers a negation as the complement of a set of rows, which would take in the nulls. */
+  private Condition withoutNulls(Condition negation) {
+    return negation.and(isNull(false));
+  }
+}

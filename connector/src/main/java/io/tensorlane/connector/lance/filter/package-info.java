@@ -1,0 +1,2 @@
+/** Internal. Spark's predicates as Lance filters that keep the same rows. */
+package io.tensorlane.connector.lance.filter;

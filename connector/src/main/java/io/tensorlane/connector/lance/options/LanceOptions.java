@@ -1,0 +1,89 @@
+package io.tensorlane.connector.lance.options;
+
+import io.tensorlane.connector.options.Options;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The keys of all options. Where one has several, they are in order of precedence. */
+public final class LanceOptions {
+  public static final String PATH = "path";
+  public static final List<String> VERSION = List.of("version", "versionAsOf");
+  public static final String TIMESTAMP = "timestampAsOf";
+  public static final String TAG = "tag";
+  public static final String PUSH_DOWN_FILTERS = "pushDownFilters";
+  public static final String USE_SCALAR_INDEX = "use_scalar_index";
+  public static final String COLUMNAR = "columnar";
+  public static final List<String> MAX_ROWS_PER_FILE =
+      List.of("max_rows_per_file", "max_row_per_file");
+  public static final String MAX_BYTES_PER_FILE = "max_bytes_per_file";
+  public static final List<String> FORMAT_VERSION =
+      List.of("file_format_version", "data_storage_version");
+  public static final String VECTOR_COLUMNS = "vectorColumns";
+  public static final String MERGE_SCHEMA = "mergeSchema";
+
+  private static final String BATCH_SIZE = "batch_size";
+  private static final int MAX_BATCH_ROWS = 1 << 24;
+  private static final String STORAGE_PREFIX = "storage.";
+  private static final List<String> BARE_STORAGE =
+      List.of(
+          "endpoint",
+          "region",
+          "access_key_id",
+          "secret_access_key",
+          "session_token",
+          "aws_allow_http");
+
+  private LanceOptions() {}
+
+  public static void warnOfTypos(Options options) {
+    List<String> single =
+        List.of(
+            PATH,
+            TIMESTAMP,
+            TAG,
+            PUSH_DOWN_FILTERS,
+            USE_SCALAR_INDEX,
+            COLUMNAR,
+            MAX_BYTES_PER_FILE,
+            VECTOR_COLUMNS,
+            MERGE_SCHEMA,
+            BATCH_SIZE);
+    options.warnOfTypos(
+        Stream.of(single, VERSION, MAX_ROWS_PER_FILE, FORMAT_VERSION, BARE_STORAGE)
+            .flatMap(List::stream)
+            .toList());
+  }
+
+  /** The key by which the user gave an option that has several. */
+  public static String given(Options options, List<String> keys) {
+    return keys.stream()
+        .filter(key -> options.text(key).isPresent())
+        .findFirst()
+        .orElse(keys.get(0));
+  }
+
+  public static Optional<Integer> batchRows(Options options) {
+    return options.integer(BATCH_SIZE, 1, MAX_BATCH_ROWS);
+  }
+
+  /** The options for Lance's object store. */
+  static Map<String, String> storage(Map<String, String> options) {
+    Map<String, String> bare = new HashMap<>();
+    Map<String, String> prefixed = new HashMap<>();
+    options.forEach(
+        (given, value) -> {
+          String key = given.toLowerCase(Locale.ROOT);
+          if (key.startsWith(STORAGE_PREFIX)) {
+            prefixed.put(key.substring(STORAGE_PREFIX.length()), value);
+          } else if (BARE_STORAGE.contains(key)) {
+            bare.put(key, value);
+          }
+        });
+    bare.putAll(prefixed);
+    return bare;
+  }
+}

@@ -1,0 +1,50 @@
+package io.tensorlane.connector.lance.read;
+
+import java.time.Duration;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/** Gives Spark vectors that read Lance's memory in place. */
+final class ColumnarReader extends BatchesReader<ColumnarBatch> {
+  private static final Duration FEEDER_WAIT = Duration.ofMinutes(1);
+
+  private volatile Thread consumer = Thread.currentThread();
+
+  ColumnarReader(TaskBatches batches) {
+    super(batches);
+  }
+
+  @Override
+  public boolean next() {
+    consumer = Thread.currentThread();
+    return batches.next();
+  }
+
+  @Override
+  public ColumnarBatch get() {
+    return batches.batch().asVectors();
+  }
+
+  /**
+   * A thread that feeds a Python UDF or a pipe may still be inside the last batch, and freeing that
+   * would crash the JVM. Spark stops such a thread only after this call.
+   */
+  @Override
+  public void close() {
+    Thread feeder = consumer;
+    if (feeder.equals(Thread.currentThread()) || !feeder.isAlive()) {
+      batches.close();
+      return;
+    }
+    Thread closer = new Thread(() -> closeAfter(feeder), "tensorlane-lance-closer");
+    closer.setDaemon(true);
+    closer.start();
+  }
+
+  private void closeAfter(Thread feeder) {
+    try (batches) {
+      feeder.join(FEEDER_WAIT.toMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,157 @@
+package io.tensorlane.connector.lance.read;
+
+import io.tensorlane.connector.lance.sdk.FragmentSize;
+import io.tensorlane.connector.lance.sdk.RowSelection;
+import io.tensorlane.connector.lance.sdk.ScanRequest;
+import io.tensorlane.connector.lance.sdk.Snapshot;
+import io.tensorlane.connector.scan.UnsafeRowScan;
+import io.tensorlane.format.arrow.Names;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.StringJoiner;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.metric.CustomMetric;
+import org.apache.spark.sql.connector.read.Batch;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.Statistics;
+import org.apache.spark.sql.connector.read.SupportsReportStatistics;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** A scan of one version of a table. */
+final class LanceScan implements Scan, Batch, SupportsReportStatistics, UnsafeRowScan {
+  private final SparkSession spark;
+  private final Snapshot snapshot;
+  private final Pushdown pushdown;
+  private final ScanSettings settings;
+  private final Projection projection;
+  private final RowWidth width;
+  private final boolean columnar;
+
+  LanceScan(SparkSession spark, Snapshot snapshot, Pushdown pushdown, ScanSettings settings) {
+    this.spark = spark;
+    this.snapshot = snapshot;
+    this.pushdown = pushdown;
+    this.settings = settings;
+    List<Field> table = snapshot.schema().getFields();
+    this.projection = new Projection(pushdown.columns(), table);
+    List<Field> stored = Projection.storedFields(pushdown.columns(), table);
+    this.width = new RowWidth(projection.requestedColumns() == null ? table : stored, table);
+    this.columnar = pushdown.counts() == 0 && settings.columnar().appliesTo(stored);
+  }
+
+  @Override
+  public StructType readSchema() {
+    return pushdown.counts() > 0 ? CountScan.schema(pushdown.counts()) : pushdown.columns();
+  }
+
+  @Override
+  public boolean givesUnsafeRows() {
+    return !columnar && pushdown.counts() == 0;
+  }
+
+  @Override
+  public Batch toBatch() {
+    return this;
+  }
+
+  @Override
+  public InputPartition[] planInputPartitions() {
+    if (snapshot.fragments().isEmpty()) {
+      return new InputPartition[] {new LancePartition(new RowSelection.WholeTable(), 1)};
+    }
+    List<Field> table = snapshot.schema().getFields();
+    Set<String> touched =
+        new HashSet<>(Objects.requireNonNullElse(projection.requestedColumns(), Names.of(table)));
+    touched.addAll(pushdown.filterColumns());
+    RowWidth touchedWidth =
+        new RowWidth(
+            table.stream().filter(field -> touched.contains(field.getName())).toList(), table);
+    return new TaskPlanner(spark, touchedWidth, width)
+        .plan(snapshot.fragments().get())
+        .toArray(InputPartition[]::new);
+  }
+
+  @Override
+  public PartitionReaderFactory createReaderFactory() {
+    ScanRequest request =
+        new ScanRequest(
+            projection.requestedColumns(),
+            projection.needsRowId(),
+            projection.needsRowAddress(),
+            pushdown.filter(),
+            pushdown.order(),
+            pushdown.limit(),
+            settings.useScalarIndex());
+    return new LanceReaderFactory(
+        new TaskScan(snapshot.version(), request, projection, settings.batchRows(), width.varies()),
+        columnar,
+        pushdown.counts());
+  }
+
+  /** Upper bounds, since nothing is known of how many rows a filter keeps. */
+  @Override
+  public Statistics estimateStatistics() {
+    List<FragmentSize> fragments =
+        snapshot
+            .fragments()
+            .orElse(List.of(new FragmentSize(0, snapshot.rows(), snapshot.rows(), 0)));
+    double bytes =
+        fragments.stream()
+            .mapToDouble(fragment -> width.atMost(fragment) * (double) fragment.liveRows())
+            .sum();
+    return new Estimate(OptionalLong.of((long) bytes), OptionalLong.of(snapshot.rows()));
+  }
+
+  private record Estimate(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {}
+
+  @Override
+  public CustomMetric[] supportedCustomMetrics() {
+    return LanceMetrics.supported();
+  }
+
+  @Override
+  public String description() {
+    StringJoiner parts = new StringJoiner(", ", "LanceScan ", "");
+    parts.add("version: " + snapshot.version().number());
+    parts.add(
+        pushdown.counts() > 0
+            ? "aggregate: COUNT(*)"
+            : "reader: " + (columnar ? "columnar" : "rows"));
+    if (pushdown.filter() != null) {
+      parts.add("filter: " + abbreviated(pushdown.filter()));
+    }
+    if (!pushdown.order().isEmpty()) {
+      parts.add("order: " + pushdown.order());
+    }
+    if (pushdown.limit() != ScanRequest.NO_LIMIT) {
+      parts.add("limit: " + pushdown.limit());
+    }
+    return parts.toString();
+  }
+
+  private static String abbreviated(String filter) {
+    int most = 500;
+    return filter.length() <= most ? filter : filter.substring(0, most) + "...";
+  }
+
+  /** Spark reuses an exchange between equal scans. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof LanceScan scan
+        && snapshot.version().equals(scan.snapshot.version())
+        && pushdown.equals(scan.pushdown)
+        && settings.equals(scan.settings);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(snapshot.version(), pushdown, settings);
+  }
+}

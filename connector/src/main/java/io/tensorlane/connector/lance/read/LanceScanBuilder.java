@@ -1,0 +1,162 @@
+package io.tensorlane.connector.lance.read;
+
+import io.tensorlane.connector.lance.filter.Condition;
+import io.tensorlane.connector.lance.filter.FilterTranslator;
+import io.tensorlane.connector.lance.sdk.ScanRequest;
+import io.tensorlane.connector.lance.sdk.Snapshot;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.NullOrdering;
+import org.apache.spark.sql.connector.expressions.SortDirection;
+import org.apache.spark.sql.connector.expressions.SortOrder;
+import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
+import org.apache.spark.sql.connector.expressions.aggregate.CountStar;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.SupportsPushDownAggregates;
+import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
+import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
+import org.apache.spark.sql.connector.read.SupportsPushDownTopN;
+import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
+import org.apache.spark.sql.types.StructType;
+
+/** Takes over from Spark what Lance answers in the same way. */
+public final class LanceScanBuilder
+    implements SupportsPushDownRequiredColumns,
+        SupportsPushDownV2Filters,
+        SupportsPushDownLimit,
+        SupportsPushDownTopN,
+        SupportsPushDownAggregates {
+  /** Lance sorts in memory that Spark cannot account for. */
+  private static final int MAX_TOP_ROWS = 10_000;
+
+  private final SparkSession spark;
+  private final Snapshot snapshot;
+  private final ScanSettings settings;
+  private final FilterTranslator translator;
+  private final List<Predicate> pushed = new ArrayList<>();
+  private final List<Condition> conditions = new ArrayList<>();
+  private StructType columns;
+  private List<ScanRequest.SortKey> order = List.of();
+  private long limit = ScanRequest.NO_LIMIT;
+  private int counts;
+
+  public LanceScanBuilder(
+      SparkSession spark, Snapshot snapshot, StructType schema, ScanSettings settings) {
+    this.spark = spark;
+    this.snapshot = snapshot;
+    this.settings = settings;
+    this.columns = schema;
+    this.translator =
+        new FilterTranslator(
+            DeclaredSchema.unchangedColumns(schema, snapshot.schema().getFields()));
+  }
+
+  @Override
+  public void pruneColumns(StructType required) {
+    columns = required;
+  }
+
+  @Override
+  public Predicate[] pushPredicates(Predicate[] predicates) {
+    List<Predicate> left = new ArrayList<>();
+    for (Predicate predicate : predicates) {
+      Optional<Condition> condition =
+          settings.pushDownFilters() ? translator.translate(predicate) : Optional.empty();
+      if (condition.isPresent()) {
+        pushed.add(predicate);
+        conditions.add(condition.get());
+      }
+      if (condition.filter(Condition::exact).isEmpty()) {
+        left.add(predicate);
+      }
+    }
+    return left.toArray(Predicate[]::new);
+  }
+
+  @Override
+  public Predicate[] pushedPredicates() {
+    return pushed.toArray(Predicate[]::new);
+  }
+
+  @Override
+  public boolean pushLimit(int rows) {
+    // For Lance a limit of 0 is none.
+    if (rows > 0) {
+      limit = Math.min(limit, rows);
+    }
+    return rows > 0;
+  }
+
+  @Override
+  public boolean pushTopN(SortOrder[] orders, int rows) {
+    List<ScanRequest.SortKey> keys = new ArrayList<>();
+    for (SortOrder key : orders) {
+      if (!(key.expression() instanceof NamedReference column
+          && translator.canSortBy(column.fieldNames()))) {
+        return false;
+      }
+      keys.add(
+          new ScanRequest.SortKey(
+              column.fieldNames()[0],
+              key.direction() == SortDirection.ASCENDING,
+              key.nullOrdering() == NullOrdering.NULLS_FIRST));
+    }
+    if (rows > MAX_TOP_ROWS || limit != ScanRequest.NO_LIMIT || !pushLimit(rows)) {
+      return false;
+    }
+    order = List.copyOf(keys);
+    return true;
+  }
+
+  /** Each task applies the limit to its own rows. */
+  @Override
+  public boolean isPartiallyPushed() {
+    return true;
+  }
+
+  @Override
+  public boolean supportCompletePushDown(Aggregation aggregation) {
+    return conditions.isEmpty() && isCount(aggregation);
+  }
+
+  @Override
+  public boolean pushAggregation(Aggregation aggregation) {
+    if (isCount(aggregation)) {
+      counts = aggregation.aggregateExpressions().length;
+      columns = new StructType();
+    }
+    return counts > 0;
+  }
+
+  @Override
+  public Scan build() {
+    if (counts > 0 && conditions.isEmpty()) {
+      return new CountScan(snapshot.version(), snapshot.rows(), counts);
+    }
+    Set<String> filterColumns =
+        pushed.stream()
+            .flatMap(predicate -> Arrays.stream(predicate.references()))
+            .map(column -> column.fieldNames()[0])
+            .collect(Collectors.toSet());
+    String filter = conditions.isEmpty() ? null : Condition.all(conditions).sql();
+    return new LanceScan(
+        spark,
+        snapshot,
+        new Pushdown(columns, filter, filterColumns, order, limit, counts),
+        settings);
+  }
+
+  private boolean isCount(Aggregation aggregation) {
+    return limit == ScanRequest.NO_LIMIT
+        && aggregation.groupByExpressions().length == 0
+        && aggregation.aggregateExpressions().length > 0
+        && Arrays.stream(aggregation.aggregateExpressions()).allMatch(CountStar.class::isInstance);
+  }
+}

@@ -1,0 +1,107 @@
+package io.tensorlane.connector.lance.read;
+
+import io.tensorlane.connector.lance.sdk.BatchStream;
+import io.tensorlane.connector.lance.sdk.ScanRequest;
+import io.tensorlane.deserializer.arrow.ArrowBatch;
+import io.tensorlane.deserializer.arrow.ArrowData;
+import io.tensorlane.format.DataException;
+import java.util.stream.LongStream;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.connector.metric.CustomTaskMetric;
+
+/**
+ * The batches of one task. Its methods are synchronized because Spark 3.5 closes a reader on the
+ * task's thread while a Python UDF's feeder thread may still be reading.
+ */
+final class TaskBatches implements AutoCloseable {
+  /** Lance sizes batches by rows alone, so the rows are worked out from this. */
+  private static final int BATCH_BYTES = 4 << 20;
+
+  private static final int MAX_BATCH_ROWS = 8192;
+  private static final int SAMPLE_ROWS = 16;
+
+  private final LanceMetrics metrics = new LanceMetrics();
+  private final TaskScan scan;
+  private final BatchStream stream;
+  private final ArrowBatch batch;
+  private boolean closed;
+
+  TaskBatches(TaskScan scan, LancePartition partition) {
+    this.scan = scan;
+    stream = open(scan.request(), partition, batchRows(partition));
+    try {
+      batch = scan.projection().bind(stream.fields());
+    } catch (RuntimeException e) {
+      stream.close();
+      throw e;
+    }
+    metrics.fragments = partition.rows().fragmentIds().size();
+  }
+
+  /** Holds the values of the latest call to {@link #next}. */
+  ArrowBatch batch() {
+    return batch;
+  }
+
+  synchronized boolean next() {
+    TaskContext task = TaskContext.get();
+    if (task != null) {
+      task.killTaskIfInterrupted();
+    }
+    if (closed || !load(stream, batch)) {
+      return false;
+    }
+    metrics.batches++;
+    metrics.rows += batch.rows();
+    return true;
+  }
+
+  synchronized boolean isClosed() {
+    return closed;
+  }
+
+  CustomTaskMetric[] metrics() {
+    return metrics.totals();
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    stream.close();
+  }
+
+  private int batchRows(LancePartition partition) {
+    if (scan.batchRows() > 0) {
+      return scan.batchRows();
+    }
+    double rowBytes =
+        Math.max(partition.leastRowBytes(), scan.widthVaries() ? sampleRowBytes(partition) : 1);
+    return (int) Math.max(1, Math.min(MAX_BATCH_ROWS, BATCH_BYTES / rowBytes));
+  }
+
+  /** The size on disk says little about values that compress well, or about one column of many. */
+  private double sampleRowBytes(LancePartition partition) {
+    try (BatchStream sample = open(scan.request().sample(SAMPLE_ROWS), partition, SAMPLE_ROWS)) {
+      ArrowBatch rows = scan.projection().bind(sample.fields());
+      return load(sample, rows) ? LongStream.of(rows.rowBytes()).average().orElse(1) : 1;
+    }
+  }
+
+  private BatchStream open(ScanRequest request, LancePartition partition, int batchRows) {
+    BatchStream opened = new BatchStream(scan.version(), request, partition.rows(), batchRows);
+    metrics.tableOpens += opened.openedTable() ? 1 : 0;
+    return opened;
+  }
+
+  private boolean load(BatchStream from, ArrowBatch into) {
+    try {
+      ArrowData data = from.next();
+      if (data != null) {
+        into.load(data);
+      }
+      return data != null;
+    } catch (DataException e) {
+      throw e.within(from.place() + " of " + scan.version());
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** Internal. Planning a scan of a Lance table, and reading it in tasks. */
+package io.tensorlane.connector.lance.read;

@@ -1,0 +1,128 @@
+package io.tensorlane.connector.lance.sdk;
+
+import io.tensorlane.deserializer.arrow.ArrowData;
+import io.tensorlane.format.DataException;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.arrow.c.ArrowArray;
+import org.apache.arrow.c.ArrowArrayStream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+import org.lance.fragment.DataFile;
+import org.lance.ipc.LanceScanner;
+import org.lance.ipc.ScanOptions;
+
+/** The record batches of one scan, in Lance's own memory. One thread at a time may use it. */
+public final class BatchStream implements AutoCloseable {
+  private final SharedTable table;
+  private final RowSelection rows;
+  private final BufferAllocator allocator = ArrowMemory.child("scan");
+  private final ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator);
+  private final ArrowArray batch = ArrowArray.allocateNew(allocator);
+  private final boolean openedTable;
+  private @Nullable LanceScanner scanner;
+  private List<Field> fields = List.of();
+  private boolean streaming;
+  private boolean closed;
+
+  public BatchStream(TableVersion version, ScanRequest request, RowSelection rows, int batchRows) {
+    this.rows = rows;
+    batch.markReleased();
+    table = OpenTables.acquire(version);
+    boolean started = false;
+    try {
+      openedTable = table.open();
+      start(ScanOptionsFactory.of(request, rows, batchRows));
+      started = true;
+    } finally {
+      if (!started) {
+        close();
+      }
+    }
+  }
+
+  /** Whether the table was not yet open in this JVM. */
+  public boolean openedTable() {
+    return openedTable;
+  }
+
+  /** The batches' columns. Bind them by position: their names are not always the table's. */
+  public List<Field> fields() {
+    return fields;
+  }
+
+  /** Frees the last batch and gives the next, or null at the end. */
+  public @Nullable ArrowData next() {
+    releaseBatch();
+    try {
+      stream.getNext(batch);
+    } catch (IOException e) {
+      throw failure(e);
+    }
+    return ArrowData.isPresent(batch.memoryAddress()) ? ArrowData.at(batch.memoryAddress()) : null;
+  }
+
+  /** How messages name the rows of this scan. */
+  public String place() {
+    List<Integer> ids = rows.fragmentIds();
+    if (ids.size() == 1) {
+      return "fragment %d (%s)"
+          .formatted(
+              ids.get(0),
+              table.filesOf(ids.get(0)).stream()
+                  .map(DataFile::getPath)
+                  .collect(Collectors.joining(", ")));
+    }
+    return ids.isEmpty()
+        ? "the rows"
+        : "fragments %d to %d".formatted(ids.get(0), ids.get(ids.size() - 1));
+  }
+
+  @Override
+  public void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    LanceScanner started = scanner;
+    try (allocator;
+        stream;
+        batch;
+        started) {
+      releaseBatch();
+      if (streaming) {
+        stream.release();
+      }
+    } catch (Exception e) {
+      throw failure(e);
+    } finally {
+      OpenTables.release(table);
+    }
+  }
+
+  private void start(ScanOptions options) {
+    try {
+      scanner = table.newScan(options);
+      CData.openStream(scanner, stream);
+      streaming = true;
+      fields = CData.schemaOf(stream).getFields();
+    } catch (DataException e) {
+      throw e;
+    } catch (Exception e) {
+      throw failure(e);
+    }
+  }
+
+  private void releaseBatch() {
+    if (ArrowData.isPresent(batch.memoryAddress())) {
+      batch.release();
+      batch.markReleased();
+    }
+  }
+
+  private LanceException failure(Exception cause) {
+    return LanceException.of("read " + place() + " of", table.version().location(), cause);
+  }
+}

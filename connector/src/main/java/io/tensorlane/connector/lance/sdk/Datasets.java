@@ -1,0 +1,65 @@
+package io.tensorlane.connector.lance.sdk;
+
+import java.nio.file.Files;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.lance.Dataset;
+import org.lance.ReadOptions;
+
+/** Opens the SDK's handles. The caller closes them. */
+final class Datasets {
+  /** The SDK's defaults, 6 GiB and 1 GiB for each handle, would outgrow an executor. */
+  private static final long INDEX_CACHE_BYTES = 512L << 20;
+
+  private static final long METADATA_CACHE_BYTES = 128L << 20;
+
+  private Datasets() {}
+
+  /** Empty if there is no table. */
+  static Optional<Dataset> openLatest(TableLocation table) {
+    if (table.localFolder().filter(folder -> !Files.isDirectory(folder)).isPresent()) {
+      return Optional.empty();
+    }
+    return unlessAbsent(table, () -> open(table, new ReadOptions.Builder()));
+  }
+
+  /** Empty if there is no such version. */
+  static Optional<Dataset> open(TableLocation table, long version) {
+    return unlessAbsent(table, () -> open(table, new ReadOptions.Builder().setVersion(version)));
+  }
+
+  /** Empty if there is no such version. */
+  static Optional<Dataset> checkOut(TableLocation table, Dataset any, long version) {
+    return unlessAbsent(table, () -> any.checkoutVersion(version));
+  }
+
+  static Instant committedAt(Dataset dataset) {
+    return dataset.getVersion().getDataTime().toInstant();
+  }
+
+  private static Dataset open(TableLocation table, ReadOptions.Builder options) {
+    options
+        .setStorageOptions(table.storageOptions())
+        .setIndexCacheSizeBytes(INDEX_CACHE_BYTES)
+        .setMetadataCacheSizeBytes(METADATA_CACHE_BYTES);
+    return Dataset.open()
+        .allocator(ArrowMemory.root())
+        .uri(table.uri())
+        .readOptions(options.build())
+        .build();
+  }
+
+  private static Optional<Dataset> unlessAbsent(TableLocation table, Supplier<Dataset> open) {
+    try {
+      return Optional.of(open.get());
+    } catch (Exception e) {
+      // The native code throws checked exceptions too, and has no type for absence.
+      if (e instanceof IllegalArgumentException
+          && String.valueOf(e.getMessage()).contains(" was not found: Not found")) {
+        return Optional.empty();
+      }
+      throw LanceException.of("open", table, e);
+    }
+  }
+}

@@ -1,0 +1,29 @@
+package io.tensorlane.connector.lance.sdk;
+
+import java.util.regex.Pattern;
+
+/** A failure inside Lance or its storage, with the table and the action that it concerns. */
+public final class LanceException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  /** The places in Lance's own source that its messages list. */
+  private static final Pattern RUST_PLACE = Pattern.compile(",? (location: )?/\\S+\\.rs:\\d+:\\d+");
+
+  LanceException(String message) {
+    super(message);
+  }
+
+  /** The cause is quoted rather than chained, because its message may hold a secret. */
+  static LanceException of(String action, TableLocation table, Throwable cause) {
+    String reason =
+        RUST_PLACE
+            .matcher(cause.getMessage() == null ? cause.toString() : cause.getMessage())
+            .replaceAll("");
+    LanceException failure =
+        new LanceException(
+            "Could not %s the Lance table %s: %s"
+                .formatted(action, table, table.withoutSecrets(reason)));
+    failure.setStackTrace(cause.getStackTrace());
+    return failure;
+  }
+}

@@ -1,0 +1,84 @@
+package io.tensorlane.connector.lance.sdk;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.lance.ipc.ColumnOrdering;
+import org.lance.ipc.ScanOptions;
+
+/** Spells a request for some rows in the SDK's terms. */
+final class ScanOptionsFactory {
+  /** Batches that are decoded ahead of the reader. The SDK's 16 would only take memory. */
+  private static final int READAHEAD = 4;
+
+  private ScanOptionsFactory() {}
+
+  static ScanOptions of(ScanRequest request, RowSelection rows, int batchRows) {
+    if (batchRows < 1) {
+      throw new IllegalArgumentException("Lance returns no rows for a batch size of 0");
+    }
+    ScanOptions.Builder options =
+        new ScanOptions.Builder()
+            .batchSize(batchRows)
+            .batchReadahead(READAHEAD)
+            .withRowId(request.rowId())
+            .withRowAddress(request.rowAddress())
+            .useScalarIndex(request.useScalarIndex());
+    if (request.columns() != null) {
+      options.columns(request.columns().stream().map(ScanOptionsFactory::quoted).toList());
+    }
+    if (!rows.fragmentIds().isEmpty()) {
+      options.fragmentIds(rows.fragmentIds());
+    }
+    if (!request.order().isEmpty()) {
+      options.setColumnOrderings(
+          request.order().stream().map(ScanOptionsFactory::ordering).toList());
+    }
+    List<String> conditions = new ArrayList<>(Stream.ofNullable(request.filter()).toList());
+    long limit = request.limit();
+    if (rows instanceof RowSelection.Slice slice) {
+      // The last slice has no end, so no row is lost even if a count in the manifest is wrong.
+      boolean last = slice.index() == slice.count() - 1;
+      if (conditions.isEmpty() && request.order().isEmpty()) {
+        long from = start(slice.liveRows(), slice.index(), slice);
+        options.offset(from);
+        limit =
+            last
+                ? limit
+                : Math.min(limit, start(slice.liveRows(), slice.index() + 1, slice) - from);
+      } else {
+        // An offset would count the rows that are left after the filter and the sort.
+        long base = (long) slice.fragmentId() << Integer.SIZE;
+        conditions.add("_rowaddr >= " + (base + start(slice.physicalRows(), slice.index(), slice)));
+        if (!last) {
+          conditions.add(
+              "_rowaddr < " + (base + start(slice.physicalRows(), slice.index() + 1, slice)));
+        }
+      }
+    }
+    if (!conditions.isEmpty()) {
+      options.filter(conditions.stream().collect(Collectors.joining(") AND (", "(", ")")));
+    }
+    if (limit != ScanRequest.NO_LIMIT) {
+      options.limit(limit);
+    }
+    return options.build();
+  }
+
+  private static long start(long rows, int index, RowSelection.Slice slice) {
+    return rows * index / slice.count();
+  }
+
+  private static String quoted(String column) {
+    return "`" + column + "`";
+  }
+
+  private static ColumnOrdering ordering(ScanRequest.SortKey key) {
+    ColumnOrdering.Builder ordering = new ColumnOrdering.Builder();
+    ordering.setColumnName(key.column());
+    ordering.setAscending(key.ascending());
+    ordering.setNullFirst(key.nullsFirst());
+    return ordering.build();
+  }
+}

@@ -1,0 +1,41 @@
+package io.tensorlane.connector.lance.sdk;
+
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to read of some fragments. Batches hold the columns in this order, then the row id and the
+ * row address if they are wanted. Null columns mean all, and a null filter none.
+ */
+public record ScanRequest(
+    @Nullable List<String> columns,
+    boolean rowId,
+    boolean rowAddress,
+    @Nullable String filter,
+    List<SortKey> order,
+    long limit,
+    boolean useScalarIndex)
+    implements Serializable {
+  public static final long NO_LIMIT = Long.MAX_VALUE;
+
+  public record SortKey(String column, boolean ascending, boolean nullsFirst)
+      implements Serializable {
+    @Override
+    public String toString() {
+      return column
+          + (ascending ? " ASC" : " DESC")
+          + (nullsFirst ? " NULLS FIRST" : " NULLS LAST");
+    }
+  }
+
+  /** Whether a column of this name can be projected, filtered on or sorted by. */
+  public static boolean canName(String column) {
+    return !column.isEmpty() && column.indexOf('`') < 0;
+  }
+
+  /** The first rows, whatever the filter says. */
+  public ScanRequest sample(int rows) {
+    return new ScanRequest(columns, rowId, rowAddress, null, List.of(), rows, false);
+  }
+}

@@ -1,0 +1,88 @@
+package io.tensorlane.connector.lance.sdk;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.lance.Dataset;
+import org.lance.Fragment;
+import org.lance.fragment.DataFile;
+import org.lance.ipc.LanceScanner;
+import org.lance.ipc.ScanOptions;
+
+/** One version's handle, opened by the first task that needs it. Only scans may use it. */
+final class SharedTable {
+  /** Guarded by {@link OpenTables}. */
+  int users;
+
+  private final TableVersion version;
+  private final Set<Integer> checkedFragments = ConcurrentHashMap.newKeySet();
+  private @Nullable Dataset dataset;
+  private Map<Integer, List<DataFile>> files = Map.of();
+
+  SharedTable(TableVersion version) {
+    this.version = version;
+  }
+
+  TableVersion version() {
+    return version;
+  }
+
+  /** Gives true if it was this call that opened the table. */
+  synchronized boolean open() {
+    if (dataset != null) {
+      return false;
+    }
+    Dataset opened = Datasets.open(version.location(), version.number()).orElseThrow(this::gone);
+    try {
+      if (!Datasets.committedAt(opened).equals(version.committedAt())) {
+        throw gone();
+      } else if (Snapshot.canListFragments(opened)) {
+        files =
+            opened.getFragments().stream()
+                .collect(
+                    Collectors.toMap(Fragment::getId, fragment -> fragment.metadata().getFiles()));
+      }
+      dataset = opened;
+      return true;
+    } finally {
+      if (dataset == null) {
+        opened.close();
+      }
+    }
+  }
+
+  LanceScanner newScan(ScanOptions options) {
+    for (int fragment : options.getFragmentIds().orElse(List.of())) {
+      if (!checkedFragments.contains(fragment)) {
+        filesOf(fragment).forEach(file -> DataFileCheck.run(version.location(), file));
+        checkedFragments.add(fragment);
+      }
+    }
+    return dataset().newScan(options);
+  }
+
+  synchronized List<DataFile> filesOf(int fragment) {
+    return files.getOrDefault(fragment, List.of());
+  }
+
+  synchronized void close() {
+    if (dataset != null) {
+      dataset.close();
+    }
+  }
+
+  private synchronized Dataset dataset() {
+    return requireNonNull(dataset);
+  }
+
+  private LanceException gone() {
+    return new LanceException(
+        "The Lance table %s no longer exists: the table was dropped or replaced, or that version was cleaned up, since it was loaded. Load it again."
+            .formatted(version));
+  }
+}

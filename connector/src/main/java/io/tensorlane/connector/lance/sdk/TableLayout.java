@@ -1,0 +1,58 @@
+package io.tensorlane.connector.lance.sdk;
+
+import io.tensorlane.format.UsageException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.lance.Dataset;
+
+/** What an append must match: the table's fields with their ids, and its file format. */
+public record TableLayout(Schema schema, FormatVersion format, int nextFieldId) {
+  /** Empty if there is no table. */
+  public static Optional<TableLayout> find(TableLocation table) {
+    try (Dataset latest = Datasets.openLatest(table).orElse(null)) {
+      return latest == null ? Optional.empty() : Optional.of(of(table, latest));
+    }
+  }
+
+  public static boolean exists(TableLocation table) {
+    try (Dataset latest = Datasets.openLatest(table).orElse(null)) {
+      return latest != null;
+    }
+  }
+
+  /** Refuses to start a table among other files. */
+  public static void requireTableOrVacant(TableLocation table) {
+    if (!exists(table)) {
+      LocalFolder.requireVacant(table);
+    }
+  }
+
+  static TableLayout of(TableLocation table, Dataset dataset) {
+    String version = dataset.getLanceFileFormatVersion();
+    FormatVersion format =
+        FormatVersion.parse(version)
+            .orElseThrow(
+                () ->
+                    new UsageException(
+                        "The Lance table %s has the file format %s, which cannot be appended to without loss. Overwrite it with its own rows to upgrade it."
+                            .formatted(table, version)));
+    try {
+      Schema schema = CData.schemaOf(dataset);
+      List<Field> fields = FieldIds.copy(schema.getFields(), dataset.getLanceSchema().fields());
+      // A dropped column's id lives on in the files that hold it.
+      IntStream inFiles =
+          dataset.getFragments().stream()
+              .flatMap(fragment -> fragment.metadata().getFiles().stream())
+              .flatMapToInt(file -> IntStream.of(file.getFields()));
+      return new TableLayout(
+          new Schema(fields, schema.getCustomMetadata()),
+          format,
+          IntStream.concat(FieldIds.all(fields), inFiles).max().orElse(-1) + 1);
+    } catch (Exception e) {
+      throw LanceException.of("find the field ids of", table, e);
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package io.tensorlane.connector.lance.sdk;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.jspecify.annotations.Nullable;
+import org.lance.FragmentMetadata;
+import org.lance.fragment.DataFile;
+
+/**
+ * Fragments whose files exist, and that no version holds yet. Not a record, which Kryo would
+ * refuse.
+ */
+public final class WrittenFragments implements WriterCommitMessage {
+  private static final long serialVersionUID = 1L;
+
+  private final ArrayList<FragmentMetadata> fragments;
+
+  WrittenFragments(List<FragmentMetadata> fragments) {
+    this.fragments = new ArrayList<>(fragments);
+  }
+
+  /** Spark gives null for a task that did not finish. */
+  public static WrittenFragments of(@Nullable WriterCommitMessage[] tasks) {
+    return new WrittenFragments(
+        Arrays.stream(tasks)
+            .filter(Objects::nonNull)
+            .flatMap(task -> ((WrittenFragments) task).fragments.stream())
+            .toList());
+  }
+
+  public long rows() {
+    return fragments.stream().mapToLong(FragmentMetadata::getPhysicalRows).sum();
+  }
+
+  /** Removes the files where that is possible. No version may hold them. */
+  public void discard(TableLocation table) {
+    files().forEach(file -> LocalFolder.delete(table, file));
+  }
+
+  List<FragmentMetadata> fragments() {
+    return fragments;
+  }
+
+  List<DataFile> files() {
+    return fragments.stream().flatMap(fragment -> fragment.getFiles().stream()).toList();
+  }
+}

@@ -1,0 +1,60 @@
+package io.tensorlane.format.arrow;
+
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/** The keys of Arrow field metadata. Stored tables hold them, so none may change. */
+public final class FieldKeys {
+  /** On a Spark field: its innermost arrays are vectors of this length. */
+  public static final String VECTOR_SIZE = "arrow.fixed-size-list.size";
+
+  /** The Spark type where Arrow's does not imply it: SQL, or JSON for a user-defined type. */
+  static final String SPARK_TYPE = "tensorlane.type";
+
+  /** Marks a list of key-value structs that stands for a map. */
+  static final String MAP = "tensorlane.map";
+
+  /** The entries of Spark's field metadata that are not strings, as JSON. */
+  static final String SPARK_METADATA = "tensorlane.metadata";
+
+  private static final String EXTENSION = "ARROW:extension:name";
+
+  /** Keys that tell how one table stores a field, and would mislead in a copy of it. */
+  private static final Pattern STORAGE =
+      Pattern.compile("(ARROW:|lance:|lance-encoding:|lance-schema:|tensorlane\\.).*");
+
+  private FieldKeys() {}
+
+  public static boolean isMap(Field field) {
+    return field.getType() instanceof ArrowType.Map
+        || (field.getType() instanceof ArrowType.List
+            && field.getMetadata().containsKey(MAP)
+            && field.getChildren().get(0).getChildren().size() == 2);
+  }
+
+  /** Whether a scan gives JSON text for the field, which is stored in a binary form. */
+  public static boolean isJson(Field field) {
+    return "lance.json".equals(field.getMetadata().get(EXTENSION));
+  }
+
+  /** Whether a scan gives the places of the field's values rather than the values. */
+  public static boolean isBlob(Field field) {
+    return field.getMetadata().containsKey("lance-encoding:blob")
+        || field.getMetadata().getOrDefault(EXTENSION, "").startsWith("lance.blob");
+  }
+
+  /** The entries that change which Spark type a field has. */
+  public static Map<String, String> typeMarks(Field field) {
+    Map<String, String> marks = new TreeMap<>(field.getMetadata());
+    marks.keySet().retainAll(Set.of(SPARK_TYPE, MAP, EXTENSION));
+    return marks;
+  }
+
+  static boolean isAboutStorage(String key) {
+    return key.equals(VECTOR_SIZE) || STORAGE.matcher(key).matches();
+  }
+}

@@ -1,0 +1,35 @@
+package io.tensorlane.format.arrow;
+
+import io.tensorlane.format.UsageException;
+import java.util.List;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/** Finds a column or a field by name, as Spark's analyzer would. */
+public final class Names {
+  private Names() {}
+
+  /** The position of the name, or -1. Its exact spelling wins over any other. */
+  public static int indexOf(List<String> names, String name, boolean caseSensitive) {
+    int exact = names.indexOf(name);
+    if (exact >= 0 || caseSensitive) {
+      return exact;
+    }
+    List<String> similar = names.stream().filter(name::equalsIgnoreCase).toList();
+    if (similar.size() > 1) {
+      throw new UsageException(
+          "The name '%s' could mean any of %s. Spell it exactly.".formatted(name, similar));
+    }
+    return similar.isEmpty() ? -1 : names.indexOf(similar.get(0));
+  }
+
+  public static List<String> of(List<Field> fields) {
+    return fields.stream().map(Field::getName).toList();
+  }
+
+  /**
+   * How messages spell a field of the column or field at {@code path}, which is empty for a row.
+   */
+  public static String inside(String path, String name) {
+    return path.isEmpty() ? name : path + "." + name;
+  }
+}

@@ -1,0 +1,59 @@
+package io.tensorlane.serializer.arrow;
+
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Collects rows into record batches of a stored schema. After a row has failed, it can only be
+ * closed.
+ */
+public final class BatchBuilder implements AutoCloseable {
+  private final BatchMemory memory;
+  private final Members columns;
+  private int rows;
+
+  /** Throws a {@link UsageException} if the given columns do not fit the stored ones. */
+  public BatchBuilder(
+      StructType given, List<Field> stored, WriteRules rules, BufferAllocator allocator) {
+    memory = new BatchMemory(allocator);
+    Field row = new Field("", FieldType.notNullable(ArrowType.Struct.INSTANCE), stored);
+    columns = new ColumnBuilders(rules).members(given, new Target(row, "", memory));
+  }
+
+  public void append(InternalRow row) {
+    columns.append(row);
+    rows++;
+  }
+
+  public int rows() {
+    return rows;
+  }
+
+  public long bytes() {
+    return memory.used;
+  }
+
+  /**
+   * The rows since the last call, in buffers that are never written again. The caller closes it.
+   */
+  public ArrowRecordBatch take() {
+    try (BatchParts parts = new BatchParts()) {
+      columns.finish(parts);
+      ArrowRecordBatch batch = new ArrowRecordBatch(rows, parts.nodes(), parts.buffers());
+      rows = 0;
+      memory.used = 0;
+      return batch;
+    }
+  }
+
+  @Override
+  public void close() {
+    memory.close();
+  }
+}

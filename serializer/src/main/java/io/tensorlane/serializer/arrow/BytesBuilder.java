@@ -1,0 +1,74 @@
+package io.tensorlane.serializer.arrow;
+
+import io.tensorlane.format.Utf8Decoder;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.unsafe.Platform;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/** Strings and binary values. */
+final class BytesBuilder extends ColumnBuilder {
+  private static final long HIGH_BITS = 0x8080808080808080L;
+
+  private final boolean text;
+  private final OffsetsBuilder offsets;
+  private final GrowingBuffer bytes;
+  private final Utf8Decoder utf8 = new Utf8Decoder();
+
+  BytesBuilder(Target target, boolean text) {
+    super(target);
+    this.text = text;
+    this.offsets = new OffsetsBuilder(target);
+    this.bytes = target.memory().newBuffer();
+  }
+
+  @Override
+  void appendValue(SpecializedGetters from, int ordinal) {
+    // In Spark's binary form a string is laid out as bytes are, and getting it copies nothing.
+    boolean inPlace = text || from instanceof UnsafeRow || from instanceof UnsafeArrayData;
+    UTF8String value =
+        inPlace ? from.getUTF8String(ordinal) : UTF8String.fromBytes(from.getBinary(ordinal));
+    int length = value.numBytes();
+    offsets.append(length);
+    Object base = value.getBaseObject();
+    long source = value.getBaseOffset();
+    long address = bytes.append(length);
+    if (!text) {
+      Platform.copyMemory(base, source, null, address, length);
+    } else if ((copy(base, source, address, length) & HIGH_BITS) != 0
+        && !utf8.accepts(value.getByteBuffer())) {
+      throw target.unfit("a string is not UTF-8. Cast the column to binary to store such bytes.");
+    }
+  }
+
+  /** Copies the bytes, and gives all of them ORed together. */
+  private static long copy(@Nullable Object base, long source, long address, int length) {
+    long seen = 0;
+    int at = 0;
+    for (; at <= length - Long.BYTES; at += Long.BYTES) {
+      long word = Platform.getLong(base, source + at);
+      Platform.putLong(null, address + at, word);
+      seen |= word;
+    }
+    for (; at < length; at++) {
+      byte single = Platform.getByte(base, source + at);
+      Platform.putByte(null, address + at, single);
+      seen |= single;
+    }
+    return seen;
+  }
+
+  @Override
+  void appendBlank() {
+    offsets.append(offsets.blankLength());
+    bytes.appendZeros(offsets.blankLength());
+  }
+
+  @Override
+  void finishValues(BatchParts parts) {
+    offsets.finish(parts);
+    parts.add(bytes);
+  }
+}

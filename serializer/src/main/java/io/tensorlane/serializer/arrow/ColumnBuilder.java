@@ -1,0 +1,90 @@
+package io.tensorlane.serializer.arrow;
+
+import java.util.BitSet;
+import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+
+/** Collects the values of one Arrow field for a batch. */
+abstract class ColumnBuilder {
+  final Target target;
+  private final boolean nullable;
+  private final BitSet nulls = new BitSet();
+  private final GrowingBuffer validity;
+  private int count;
+
+  ColumnBuilder(Target target) {
+    this.target = target;
+    this.nullable = target.field().isNullable();
+    this.validity = target.memory().newBuffer();
+  }
+
+  /** Appends a value that is not null. */
+  abstract void appendValue(SpecializedGetters from, int ordinal);
+
+  /** Appends what stands in the buffers where there is no value: a zero, or nothing. */
+  abstract void appendBlank();
+
+  /** Hands over all buffers but the validity bits, and then the children's. */
+  abstract void finishValues(BatchParts parts);
+
+  final void append(SpecializedGetters from, int ordinal) {
+    if (from.isNullAt(ordinal)) {
+      appendNull();
+    } else {
+      appendValue(from, ordinal);
+      count++;
+    }
+  }
+
+  void appendAll(ArrayData elements) {
+    for (int element = 0; element < elements.numElements(); element++) {
+      append(elements, element);
+    }
+  }
+
+  void appendNull() {
+    if (!nullable) {
+      throw target.unfit("a value is null, but the table does not allow that");
+    }
+    nulls.set(count);
+    appendPlaceholder();
+  }
+
+  /** Fills the slot below a null struct. */
+  final void appendAbsent() {
+    if (nullable) {
+      appendNull();
+    } else {
+      appendPlaceholder();
+    }
+  }
+
+  /** Appends a value that is not null, and that no reader will see. */
+  final void appendPlaceholder() {
+    appendBlank();
+    count++;
+  }
+
+  final int count() {
+    return count;
+  }
+
+  /** Counts values that were appended in bulk. */
+  final void countValues(int added) {
+    count = Math.addExact(count, added);
+  }
+
+  final void finish(BatchParts parts) {
+    boolean nullType = target.type() instanceof ArrowType.Null;
+    parts.nodes().add(new ArrowFieldNode(count, nullType ? count : nulls.cardinality()));
+    if (!nullType) {
+      Bits.moveInverted(nulls, count, validity);
+      parts.add(validity);
+    }
+    finishValues(parts);
+    nulls.clear();
+    count = 0;
+  }
+}

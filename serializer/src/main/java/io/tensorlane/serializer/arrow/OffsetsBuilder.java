@@ -1,0 +1,59 @@
+package io.tensorlane.serializer.arrow;
+
+import io.tensorlane.format.arrow.ValueBounds;
+
+/** Where each string or list ends: stored in 32 or 64 bits, or implied by a fixed size. */
+final class OffsetsBuilder {
+  private static final int VARIES = -1;
+
+  private final Target target;
+  private final GrowingBuffer offsets;
+  private final int width;
+  private final int fixedSize;
+  private long end;
+
+  OffsetsBuilder(Target target) {
+    this.target = target;
+    this.offsets = target.memory().newBuffer();
+    ValueBounds bounds = ValueBounds.of(target.type());
+    this.width = bounds.offsetBytes();
+    this.fixedSize = bounds.areStored() ? VARIES : bounds.fixedSize();
+  }
+
+  /** The length that a blank value must have. */
+  int blankLength() {
+    return Math.max(fixedSize, 0);
+  }
+
+  void append(int length) {
+    if (fixedSize != VARIES) {
+      if (length != fixedSize) {
+        throw target.unfit(
+            "a value has the length %d, but this column's must all have the length %d"
+                .formatted(length, fixedSize));
+      }
+      return;
+    }
+    start();
+    end += length;
+    if (end > Integer.MAX_VALUE) {
+      throw target.unfit(
+          "one batch would hold more than 2^31 bytes or elements. Lower the option batch_size.");
+    }
+    offsets.appendNumber(end, width);
+  }
+
+  void finish(BatchParts parts) {
+    if (fixedSize == VARIES) {
+      start();
+      parts.add(offsets);
+      end = 0;
+    }
+  }
+
+  private void start() {
+    if (offsets.size() == 0) {
+      offsets.appendNumber(0, width);
+    }
+  }
+}
