@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import com.google.protobuf.StringValue;
 import io.tensorlane.format.DataException;
 import io.tensorlane.format.UsageException;
+import io.tensorlane.support.Warnings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Arrays;

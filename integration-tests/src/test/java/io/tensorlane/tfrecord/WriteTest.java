@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tensorlane.format.UsageException;
+import io.tensorlane.support.Warnings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -78,13 +78,17 @@ public final class ArrowSchemas {
                 path, String.valueOf(field.metadata().map().apply(FieldKeys.VECTOR_SIZE)))
             : NO_VECTOR;
     return field(
-        new Place(field.name(), path, field.nullable(), vectorSize), field.dataType(), metadata);
+        new Place(field.name(), path, field.nullable(), vectorSize, path.equals(field.name())),
+        field.dataType(),
+        metadata);
   }
 
   /** Where a type stands in its column. */
-  private record Place(String name, String path, boolean nullable, int vectorSize) {
+  private record Place(
+      String name, String path, boolean nullable, int vectorSize, boolean isColumn) {
+
     Place child(String childName, boolean childNullable) {
-      return new Place(childName, path, childNullable, NO_VECTOR);
+      return new Place(childName, path, childNullable, NO_VECTOR, false);
     }
   }
 
@@ -112,7 +116,7 @@ public final class ArrowSchemas {
       type = vector ? new ArrowType.FixedSizeList(place.vectorSize()) : ArrowType.List.INSTANCE;
       children.add(
           field(
-              new Place("item", place.path(), true, vector ? NO_VECTOR : place.vectorSize()),
+              new Place("item", place.path(), true, vector ? NO_VECTOR : place.vectorSize(), false),
               array.elementType()));
     } else if (plain instanceof MapType map) {
       type = nativeMaps ? new ArrowType.Map(false) : ArrowType.List.INSTANCE;
@@ -131,6 +135,10 @@ public final class ArrowSchemas {
       for (StructField child : struct.fields()) {
         children.add(fieldOf(child, Names.inside(place.path(), child.name())));
       }
+    } else if (plain instanceof NullType && !place.isColumn()) {
+      // Lance cannot write Arrow's null type below a null struct.
+      type = ArrowType.Bool.INSTANCE;
+      metadata.put(FieldKeys.SPARK_TYPE, plain.sql());
     } else {
       type = scalar(plain, place.path());
     }

@@ -6,6 +6,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.spark.sql.types.DataTypes;
 
 /** The keys of Arrow field metadata. Stored tables hold them, so none may change. */
 public final class FieldKeys {
@@ -34,6 +35,12 @@ public final class FieldKeys {
         || (field.getType() instanceof ArrowType.List
             && field.getMetadata().containsKey(MAP)
             && field.getChildren().get(0).getChildren().size() == 2);
+  }
+
+  /** Whether the field is always null for Spark, whatever Arrow type stands in for that. */
+  static boolean isVoid(Field field) {
+    return DataTypes.NullType.sql().equals(field.getMetadata().get(SPARK_TYPE))
+        && field.getType() instanceof ArrowType.Bool;
   }
 
   /** Whether a scan gives JSON text for the field, which is stored in a binary form. */

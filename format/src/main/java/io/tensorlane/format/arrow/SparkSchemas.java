@@ -47,6 +47,8 @@ public final class SparkSchemas {
   public static Optional<DataType> plainTypeOf(Field field) {
     if (FieldKeys.isBlob(field)) {
       return Optional.empty();
+    } else if (FieldKeys.isVoid(field)) {
+      return Optional.of(DataTypes.NullType);
     } else if (FieldKeys.isJson(field)) {
       return Optional.of(DataTypes.StringType);
     } else if (FieldKeys.isMap(field)) {

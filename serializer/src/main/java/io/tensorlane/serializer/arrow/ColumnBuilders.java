@@ -8,10 +8,10 @@ import io.tensorlane.format.arrow.SparkSchemas;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
-import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
@@ -114,7 +114,7 @@ final class ColumnBuilders {
       return decimal.scale() <= stored.scale() ? new DecimalBuilder(target, decimal, stored) : null;
     } else if (held.equals(plain) && (held instanceof StringType || held instanceof BinaryType)) {
       return new BytesBuilder(target, held instanceof StringType);
-    } else if (held.equals(plain) && held instanceof BooleanType) {
+    } else if (held.equals(plain) && target.type() instanceof ArrowType.Bool) {
       return new BooleanBuilder(target);
     } else if (held.equals(plain) && held instanceof NullType) {
       return new NullBuilder(target);

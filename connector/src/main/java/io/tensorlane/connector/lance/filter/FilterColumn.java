@@ -2,7 +2,6 @@ package io.tensorlane.connector.lance.filter;
 
 import io.tensorlane.connector.lance.sdk.ScanRequest;
 import io.tensorlane.format.arrow.FieldKeys;
-import io.tensorlane.format.arrow.Names;
 import io.tensorlane.format.arrow.SparkSchemas;
 import java.util.List;
 import java.util.Optional;
@@ -11,35 +10,25 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 
-/** A column or a struct's field that filters can name, and the conditions on it. */
+/** A column that filters can name, and the conditions on it. */
 record FilterColumn(String sql, Field field, DataType type) {
   /** More equalities than this would cost Lance more to plan than they save. */
   private static final int MAX_ALTERNATIVES = 64;
 
-  /** Empty unless it holds plain scalars that Spark sees as they are stored. */
+  /**
+   * Empty unless it holds plain scalars that Spark sees as they are stored. A struct's field is not
+   * offered: Lance would compare the placeholder below a null struct.
+   */
   static Optional<FilterColumn> find(List<Field> columns, String[] path) {
-    List<Field> fields = columns;
-    Field field = null;
-    for (String name : path) {
-      int index = Names.of(fields).indexOf(name);
-      if (index < 0
-          || !ScanRequest.canName(name)
-          || (field != null && !(field.getType() instanceof ArrowType.Struct))) {
-        return Optional.empty();
-      }
-      field = fields.get(index);
-      // Below a null struct, a field that cannot be null holds a placeholder, which Lance would
-      // compare.
-      if (path.length > 1 && (!field.isNullable() || name.contains("."))) {
-        return Optional.empty();
-      }
-      fields = field.getChildren();
-    }
-    if (field == null || !isPlainScalar(field)) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        new FilterColumn("`" + String.join("`.`", path) + "`", field, SparkSchemas.typeOf(field)));
+    return columns.stream()
+        .filter(
+            field ->
+                path.length == 1
+                    && field.getName().equals(path[0])
+                    && ScanRequest.canName(path[0])
+                    && isPlainScalar(field))
+        .findFirst()
+        .map(field -> new FilterColumn("`" + path[0] + "`", field, SparkSchemas.typeOf(field)));
   }
 
   private static boolean isPlainScalar(Field field) {
@@ -95,16 +84,12 @@ record FilterColumn(String sql, Field field, DataType type) {
 
   /** As a range, because Lance's own prefix match returns wrong rows from a BTREE index. */
   Optional<Condition> startsWith(String prefix, boolean wanted) {
-    int last =
-        prefix.isEmpty() ? Character.MAX_CODE_POINT : prefix.codePointBefore(prefix.length());
-    if (last == Character.MAX_CODE_POINT || last + 1 == Character.MIN_SURROGATE) {
+    char last = prefix.isEmpty() ? Character.MAX_VALUE : prefix.charAt(prefix.length() - 1);
+    if (last == Character.MAX_VALUE || last + 1 == Character.MIN_SURROGATE) {
       return Optional.empty();
     }
     String from = Literals.quoted(prefix);
-    String to =
-        Literals.quoted(
-            prefix.substring(0, prefix.length() - Character.charCount(last))
-                + Character.toString(last + 1));
+    String to = Literals.quoted(prefix.substring(0, prefix.length() - 1) + (char) (last + 1));
     return Optional.of(
         wanted
             ? Condition.of(sql + " >= " + from).and(Condition.of(sql + " < " + to))

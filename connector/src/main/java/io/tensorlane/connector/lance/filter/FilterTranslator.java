@@ -31,8 +31,7 @@ public final class FilterTranslator {
 
   /** Whether Lance sorts this column as Spark does, ties included. */
   public boolean canSortBy(String[] path) {
-    return path.length == 1
-        && path[0].matches("[A-Za-z_]\\w*")
+    return path[0].matches("[A-Za-z_]\\w*")
         && FilterColumn.find(columns, path)
             .filter(
                 column ->

@@ -2,6 +2,7 @@ package io.tensorlane.connector.lance.filter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tensorlane.connector.lance.sdk.ScanRequest;
 import io.tensorlane.format.arrow.TimeUnits;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -53,10 +54,13 @@ final class Literals {
         });
   }
 
-  /** Empty for bytes that are not UTF-8. */
+  /** Empty for bytes that are not UTF-8, and for text that the SDK cannot pass to Lance. */
   static Optional<String> text(UTF8String value) {
     return Optional.of(value.toString())
-        .filter(text -> Arrays.equals(text.getBytes(UTF_8), value.getBytes()));
+        .filter(
+            text ->
+                Arrays.equals(text.getBytes(UTF_8), value.getBytes())
+                    && ScanRequest.canSpell(text));
   }
 
   static String quoted(String text) {

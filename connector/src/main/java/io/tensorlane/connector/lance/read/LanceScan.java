@@ -85,7 +85,11 @@ final class LanceScan implements Scan, Batch, SupportsReportStatistics, UnsafeRo
             projection.requestedColumns(),
             projection.needsRowId(),
             projection.needsRowAddress(),
-            pushdown.filter(),
+            pushdown.filter() == null
+                ? null
+                : StructGuard.protect(
+                    pushdown.filter(),
+                    Projection.storedFields(pushdown.columns(), snapshot.schema().getFields())),
             pushdown.order(),
             pushdown.limit(),
             settings.useScalarIndex());

@@ -65,10 +65,12 @@ public final class LanceScanBuilder
 
   @Override
   public Predicate[] pushPredicates(Predicate[] predicates) {
+    boolean mayFilter =
+        settings.pushDownFilters() && StructGuard.canProtect(snapshot.schema().getFields());
     List<Predicate> left = new ArrayList<>();
     for (Predicate predicate : predicates) {
       Optional<Condition> condition =
-          settings.pushDownFilters() ? translator.translate(predicate) : Optional.empty();
+          mayFilter ? translator.translate(predicate) : Optional.empty();
       if (condition.isPresent()) {
         pushed.add(predicate);
         conditions.add(condition.get());
@@ -146,10 +148,21 @@ public final class LanceScanBuilder
             .map(column -> column.fieldNames()[0])
             .collect(Collectors.toSet());
     String filter = conditions.isEmpty() ? null : Condition.all(conditions).sql();
+    // Spark sorts again in any case, so it can do without.
+    boolean skipsTopN =
+        !order.isEmpty()
+            && !StructGuard.atRisk(Projection.storedFields(columns, snapshot.schema().getFields()))
+                .isEmpty();
     return new LanceScan(
         spark,
         snapshot,
-        new Pushdown(columns, filter, filterColumns, order, limit, counts),
+        new Pushdown(
+            columns,
+            filter,
+            filterColumns,
+            skipsTopN ? List.of() : order,
+            skipsTopN ? ScanRequest.NO_LIMIT : limit,
+            counts),
         settings);
   }
 

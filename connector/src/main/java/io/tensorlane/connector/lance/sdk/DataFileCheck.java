@@ -1,9 +1,115 @@
 package io.tensorlane.connector.lance.sdk;
 
+import io.tensorlane.format.MalformedDataException;
+import java.io.IOException;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
 import org.lance.fragment.DataFile;
 
+/**
+ * Looks over a local data file's size, footer and column metadata before Lance opens it. Lance
+ * reports most damage among the values as an error, but aborts the process on damage in the
+ * metadata.
+ */
 final class DataFileCheck {
-  private DataFileCheck() {}
+  private static final int FOOTER_BYTES = 40;
+  private static final int MAGIC = 0x434e414c;
+  private static final int TABLE_ENTRY_BYTES = 16;
 
-  static void run(TableLocation table, DataFile file) {}
+  private final FileChannel channel;
+  private final long size;
+
+  private DataFileCheck(FileChannel channel) throws IOException {
+    this.channel = channel;
+    this.size = channel.size();
+  }
+
+  static void run(TableLocation table, DataFile file) {
+    Path path = LocalFolder.dataFile(table, file).orElse(null);
+    if (path == null) {
+      return;
+    }
+    try (FileChannel channel = FileChannel.open(path)) {
+      new DataFileCheck(channel).check(file);
+    } catch (NoSuchFileException e) {
+      throw new MalformedDataException("this data file of the table is missing")
+          .within(path.toString());
+    } catch (MalformedDataException e) {
+      throw e.within(path.toString());
+    } catch (IOException e) {
+      throw LanceException.of("read a file of", table, e);
+    }
+  }
+
+  static MalformedDataException damaged(String fault) {
+    return new MalformedDataException(
+        "the data file is damaged: "
+            + fault
+            + ". Restore it, or read an earlier version of the table.");
+  }
+
+  private void check(DataFile file) throws IOException {
+    Long recorded = file.getFileSizeBytes();
+    if (recorded != null && recorded > 0 && recorded != size) {
+      throw damaged("it has %d bytes, and the manifest says %d".formatted(size, recorded));
+    }
+    ByteBuffer footer = read(size - FOOTER_BYTES, FOOTER_BYTES);
+    if (footer.getInt(FOOTER_BYTES - Integer.BYTES) != MAGIC) {
+      throw damaged("it does not end as a Lance file does");
+    } else if (file.getFileMajorVersion() < 2) {
+      return;
+    }
+    long firstColumn = footer.getLong();
+    long columnTable = footer.getLong();
+    long bufferTable = footer.getLong();
+    int buffers = footer.getInt();
+    int columns = footer.getInt();
+    int version = footer.getShort() << Short.SIZE | footer.getShort();
+    // Files of format 2.0 call themselves 0.3.
+    boolean sameVersion =
+        version == (file.getFileMajorVersion() << Short.SIZE | file.getFileMinorVersion())
+            || (version == 3 && file.getFileMinorVersion() == 0);
+    if (!sameVersion
+        || buffers < 1
+        || bufferTable != size - FOOTER_BYTES - (long) buffers * TABLE_ENTRY_BYTES
+        || columnTable != bufferTable - (long) columns * TABLE_ENTRY_BYTES
+        || IntStream.of(file.getColumnIndices()).anyMatch(column -> column >= columns)) {
+      throw damaged("its footer contradicts itself or the manifest");
+    }
+    ColumnMetadataCheck metadata = new ColumnMetadataCheck(file.getFileMinorVersion(), firstColumn);
+    ByteBuffer tail = read(firstColumn, size - firstColumn);
+    try {
+      for (long entry = columnTable; entry < size - FOOTER_BYTES; entry += TABLE_ENTRY_BYTES) {
+        int at = Math.toIntExact(entry - firstColumn);
+        long position = tail.getLong(at);
+        long length = tail.getLong(at + Long.BYTES);
+        if (entry < bufferTable) {
+          metadata.checkColumn(
+              tail.slice(Math.toIntExact(position - firstColumn), Math.toIntExact(length)));
+        } else {
+          metadata.checkBuffer(position, length);
+        }
+      }
+    } catch (IndexOutOfBoundsException | BufferUnderflowException | ArithmeticException e) {
+      throw damaged("its column metadata runs out of bounds");
+    }
+  }
+
+  private ByteBuffer read(long position, long length) throws IOException {
+    if (position < 0 || length < 0 || length > Integer.MAX_VALUE) {
+      throw damaged("it is too short for its footer and metadata");
+    }
+    ByteBuffer bytes = ByteBuffer.allocate((int) length).order(ByteOrder.LITTLE_ENDIAN);
+    while (bytes.hasRemaining()) {
+      if (channel.read(bytes, position + bytes.position()) < 0) {
+        throw damaged("it shrank while it was read");
+      }
+    }
+    return bytes.flip();
+  }
 }

@@ -36,6 +36,10 @@ public final class FileSpec implements Serializable {
     return table;
   }
 
+  public int maxRows() {
+    return maxRows;
+  }
+
   public long maxBytes() {
     return maxBytes;
   }

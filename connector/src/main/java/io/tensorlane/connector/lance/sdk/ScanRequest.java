@@ -29,9 +29,16 @@ public record ScanRequest(
     }
   }
 
+  /**
+   * The SDK passes Java's modified UTF-8, in which NUL and characters beyond U+FFFF are invalid.
+   */
+  public static boolean canSpell(String text) {
+    return text.chars().noneMatch(unit -> unit == 0 || Character.isSurrogate((char) unit));
+  }
+
   /** Whether a column of this name can be projected, filtered on or sorted by. */
   public static boolean canName(String column) {
-    return !column.isEmpty() && column.indexOf('`') < 0;
+    return !column.isEmpty() && column.indexOf('`') < 0 && canSpell(column);
   }
 
   /** The first rows, whatever the filter says. */

@@ -22,7 +22,9 @@ final class LanceDataWriter implements DataWriter<InternalRow> {
   private final int batchRows;
   private final int batchBytes;
   private final FragmentWriter fragments;
+  private final int fileRows;
   private final BatchBuilder batch;
+  private long rows;
 
   LanceDataWriter(LanceWriterFactory plan) {
     batchRows = plan.batchRows() > 0 ? plan.batchRows() : MAX_BATCH_ROWS;
@@ -30,6 +32,7 @@ final class LanceDataWriter implements DataWriter<InternalRow> {
     batchBytes =
         (int)
             Math.min(plan.batchRows() > 0 ? MAX_BATCH_BYTES : BATCH_BYTES, plan.files().maxBytes());
+    fileRows = plan.files().maxRows();
     List<Field> fields = plan.files().schema().getFields();
     fragments = new FragmentWriter(plan.files());
     batch = new BatchBuilder(plan.columns(), fields, plan.rules(), fragments.allocator());
@@ -38,7 +41,8 @@ final class LanceDataWriter implements DataWriter<InternalRow> {
   @Override
   public void write(InternalRow row) throws IOException {
     batch.append(row);
-    if (batch.bytes() >= batchBytes || batch.rows() >= batchRows) {
+    // Lance would cut a batch that spans two files, and cannot write a cut struct of booleans.
+    if (++rows % fileRows == 0 || batch.bytes() >= batchBytes || batch.rows() >= batchRows) {
       flush();
     }
   }

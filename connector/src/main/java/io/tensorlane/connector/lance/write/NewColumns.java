@@ -1,7 +1,6 @@
 package io.tensorlane.connector.lance.write;
 
 import io.tensorlane.connector.lance.sdk.FormatVersion;
-import io.tensorlane.connector.lance.sdk.ScanRequest;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.format.arrow.ArrowSchemas;
 import io.tensorlane.format.arrow.FieldKeys;
@@ -75,7 +74,7 @@ final class NewColumns {
     for (Field field : fields) {
       String name = field.getName();
       String path = Names.inside(parent, name);
-      if (!ScanRequest.canName(name) || name.indexOf('\0') >= 0) {
+      if (name.isEmpty() || name.indexOf('`') >= 0 || name.indexOf('\0') >= 0) {
         throw refused(
             path, "Lance cannot address a name that is empty or holds a backtick or a NUL");
       } else if (!seen.add(caseSensitive ? name : name.toLowerCase(Locale.ROOT))) {

@@ -1,4 +1,4 @@
-package io.tensorlane.tfrecord;
+package io.tensorlane.support;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -8,14 +8,14 @@ import org.apache.logging.log4j.core.appender.AbstractAppender;
 import org.apache.logging.log4j.core.config.LoggerConfig;
 
 /** Collects what the connector logs. */
-final class Warnings extends AbstractAppender {
+public final class Warnings extends AbstractAppender {
   private final List<String> messages = new CopyOnWriteArrayList<>();
 
   private Warnings() {
     super("warnings", null, null, false, null);
   }
 
-  static List<String> during(Runnable action) {
+  public static List<String> during(Runnable action) {
     Warnings warnings = new Warnings();
     LoggerConfig logger =
         LoggerContext.getContext(false).getConfiguration().getLoggerConfig("io.tensorlane");

@@ -1,0 +1,136 @@
+package io.tensorlane.lance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tensorlane.connector.lance.sdk.ArrowMemory;
+import io.tensorlane.connector.lance.sdk.OpenTables;
+import io.tensorlane.support.LocalSparkTest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.junit.jupiter.api.AfterEach;
+
+/**
+ * Ways to use a Lance table in a test's folder. Every test must leave no memory, thread or handle.
+ */
+public abstract class LanceTestBase extends LocalSparkTest {
+  static final boolean SPARK_3 = org.apache.spark.package$.MODULE$.SPARK_VERSION().startsWith("3");
+
+  @AfterEach
+  protected void leavesNothingBehind() throws InterruptedException {
+    // Spark reports a failed or cancelled job before its other tasks have ended.
+    for (int wait = 0; wait < 3000 && !leftovers().isEmpty(); wait++) {
+      Thread.sleep(10);
+    }
+    assertThat(leftovers()).isEmpty();
+  }
+
+  private static List<String> leftovers() {
+    List<String> left = new ArrayList<>();
+    Thread.getAllStackTraces().keySet().stream()
+        .map(Thread::getName)
+        .filter(name -> name.startsWith("tensorlane"))
+        .forEach(left::add);
+    if (ArrowMemory.root().getAllocatedMemory() > 0
+        || !ArrowMemory.root().getChildAllocators().isEmpty()) {
+      left.add(ArrowMemory.root().toString());
+    }
+    if (OpenTables.users() > 0) {
+      left.add(OpenTables.users() + " users of tables");
+    }
+    return left;
+  }
+
+  protected String path() {
+    return folder.resolve("table.lance").toString();
+  }
+
+  /** The table's name in SQL. */
+  String name() {
+    return "lance.`" + path() + "`";
+  }
+
+  DataFrameReader reader() {
+    return spark.read().format("lance");
+  }
+
+  protected Dataset<Row> load() {
+    return reader().load(path());
+  }
+
+  protected static DataFrameWriter<Row> writer(Dataset<Row> rows) {
+    return rows.write().format("lance");
+  }
+
+  DataFrameWriter<Row> writer(String query) {
+    return writer(spark.sql(query));
+  }
+
+  protected void append(String query) {
+    writer(query).mode(SaveMode.Append).save(path());
+  }
+
+  /** The table through the bare SDK. The caller closes it. */
+  org.lance.Dataset sdk() {
+    return org.lance.Dataset.open(path());
+  }
+
+  protected long latestVersion() {
+    try (org.lance.Dataset table = sdk()) {
+      return table.version();
+    }
+  }
+
+  protected List<Path> dataFiles() throws IOException {
+    Path data = Path.of(path(), "data");
+    try (Stream<Path> files = Files.exists(data) ? Files.list(data) : Stream.empty()) {
+      return files.sorted().toList();
+    }
+  }
+
+  static String plan(Dataset<Row> query) {
+    return query.queryExecution().executedPlan().toString();
+  }
+
+  static int tasks(Dataset<Row> query) {
+    return query.queryExecution().toRdd().getNumPartitions();
+  }
+
+  /** The rows in Spark's binary form, which tells apart all that Spark does. */
+  static List<String> bytes(Dataset<Row> rows) {
+    return Stream.of(rows.queryExecution().executedPlan().executeCollect())
+        .map(row -> HexFormat.of().formatHex(((UnsafeRow) row).getBytes()))
+        .toList();
+  }
+
+  static List<String> text(Dataset<Row> rows) {
+    return rows.selectExpr("string(struct(*))").as(Encoders.STRING()).collectAsList();
+  }
+
+  /** Compares the readable form first, for the sake of the message. */
+  static void assertSameRows(Dataset<Row> actual, Dataset<Row> expected) {
+    if (!bytes(actual).equals(bytes(expected))) {
+      List<String> got = text(actual);
+      List<String> wanted = text(expected);
+      IntStream.range(0, Math.min(got.size(), wanted.size()))
+          .forEach(
+              row ->
+                  assertThat(got.get(row))
+                      .as(expected.schema().toDDL())
+                      .isEqualTo(wanted.get(row)));
+      assertThat(bytes(actual)).isEqualTo(bytes(expected));
+    }
+  }
+}
