@@ -128,6 +128,7 @@
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
             <TF_CPP_MIN_LOG_LEVEL>3</TF_CPP_MIN_LOG_LEVEL>
+            <LANCE_LOG>error</LANCE_LOG>
           </environmentVariables>
           <systemPropertyVariables>
             <org.bytedeco.javacpp.cachedir>${project.build.directory}/native</org.bytedeco.javacpp.cachedir>

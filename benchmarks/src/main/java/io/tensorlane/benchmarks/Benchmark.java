@@ -4,8 +4,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine;
@@ -22,7 +23,12 @@ public final class Benchmark implements Callable<Integer> {
   private static final double TURN_SECONDS = 1.5;
 
   private static final int MAX_REPEATS = 10;
-  private static final double LARGE_FILE_BYTES = 2.05 * (1L << 30);
+
+  private enum Section {
+    CONTEST,
+    READERS,
+    MEMORY
+  }
 
   @Option(names = "--jar", required = true, hidden = true)
   private String jar = "";
@@ -41,7 +47,28 @@ public final class Benchmark implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description = "The workloads to run.")
-  private List<Workload> workloads = List.of(Workload.values());
+  private List<Workload> workloads =
+      List.of(Workload.CLICKS, Workload.ADS, Workload.TOKENS, Workload.IMAGES);
+
+  @Option(
+      names = "--peer-conf",
+      paramLabel = "KEY=VALUE",
+      description = "A Spark setting for the peers. May be repeated.")
+  private Map<String, String> peerSettings = new LinkedHashMap<>();
+
+  @Option(
+      names = "--formats",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Tensorlane's formats to measure, each with its baseline.")
+  private List<Format> formats = List.of(Format.values());
+
+  @Option(
+      names = "--sections",
+      split = ",",
+      paramLabel = "NAME",
+      description = "What to measure: the contest, Lance's two readers, and memory.")
+  private List<Section> sections = List.of(Section.values());
 
   @Option(names = "--rounds", description = "The rounds that count, after one that does not.")
   private int rounds = 3;
@@ -73,53 +100,66 @@ public final class Benchmark implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Contestant tensorlane = new Contestant("Tensorlane", "tfrecord", List.of(jar));
-    List<Contestant> contestants =
-        Stream.of(List.of(tensorlane), peers, Contestant.baselines())
-            .flatMap(List::stream)
-            .toList();
-    Results results = new Results(contestants, workloads);
-    List<String> memoryLines = new ArrayList<>();
-    for (Workload workload : workloads) {
-      double bytes = measure(contestants, workload, results);
-      memoryLines.add(readLargeFile(tensorlane, workload, bytes / workload.rows(scale)));
-    }
     System.out.printf(
-        "Spark %s, Java %s, %d cores. Median seconds, and in brackets as a multiple of"
-            + " Tensorlane's.%n%n",
+        "Spark %s, Java %s, %d cores. Median seconds, and in brackets as a multiple of Tensorlane's"
+            + " in the same format, or in each.%n%n",
         org.apache.spark.package$.MODULE$.SPARK_VERSION(),
         Runtime.version(),
         Runtime.getRuntime().availableProcessors());
-    Arrays.stream(Operation.values()).map(results::timeTable).forEach(System.out::println);
-    System.out.println(results.sizeTable());
-    memoryLines.forEach(System.out::println);
+    if (sections.contains(Section.CONTEST)) {
+      contest();
+    }
+    if (sections.contains(Section.READERS) && formats.contains(Format.LANCE)) {
+      System.out.println(ReaderChoice.measure(this::start, Format.LANCE.ours(jar), heap, scale));
+    }
+    if (sections.contains(Section.MEMORY)) {
+      MemoryUse memory = new MemoryUse(this::start, scale);
+      if (formats.contains(Format.TFRECORD)) {
+        for (Workload workload : workloads) {
+          System.out.println(memory.ofLargeFile(Format.TFRECORD.ours(jar), workload));
+        }
+      }
+      if (formats.contains(Format.LANCE)) {
+        System.out.println(memory.ofLargeValues(Format.LANCE.ours(jar)));
+      }
+    }
     return 0;
   }
 
-  /** Gives the size of the first contestant's files. */
-  private double measure(List<Contestant> contestants, Workload workload, Results results)
-      throws IOException {
-    List<WorkerProcess> workers = new ArrayList<>();
-    List<Double> sizes = new ArrayList<>();
-    try {
-      for (Contestant contestant : contestants) {
-        System.err.printf("%s: storing and checking %s%n", workload, contestant.name());
-        WorkerProcess worker = start(contestant, workload, workload.rows(scale), heap);
-        workers.add(worker);
-        sizes.add(worker.ask("store"));
-        results.addSize(contestant, workload, sizes.get(sizes.size() - 1));
-        worker.ask("check");
-      }
-      for (int round = 0; round <= rounds; round++) {
-        System.err.printf("%s: round %d of %d%n", workload, round, rounds);
-        playRound(workers, workload, round == 0 ? new Results(contestants, workloads) : results);
-      }
-      return sizes.get(0);
-    } finally {
-      for (WorkerProcess worker : workers) {
-        worker.close();
+  private void contest() throws IOException {
+    List<Contestant> ours = formats.stream().map(format -> format.ours(jar)).toList();
+    List<Contestant> contestants =
+        Stream.of(
+                ours,
+                peers,
+                List.of(Contestant.PARQUET),
+                formats.stream().map(Format::baseline).toList())
+            .flatMap(List::stream)
+            .toList();
+    Results results = new Results(contestants, ours, workloads);
+    for (Workload workload : workloads) {
+      List<WorkerProcess> workers = new ArrayList<>();
+      try {
+        for (Contestant contestant : contestants) {
+          System.err.printf("%s: storing and checking %s%n", workload, contestant.name());
+          WorkerProcess worker = start(contestant, workload, workload.rows(scale), heap);
+          workers.add(worker);
+          results.addSize(contestant, workload, worker.ask("store"));
+          worker.ask("check");
+        }
+        for (int round = 0; round <= rounds; round++) {
+          System.err.printf("%s: round %d of %d%n", workload, round, rounds);
+          playRound(
+              workers, workload, round == 0 ? new Results(contestants, ours, workloads) : results);
+        }
+      } finally {
+        for (WorkerProcess worker : workers) {
+          worker.close();
+        }
       }
     }
+    Arrays.stream(Operation.values()).map(results::timeTable).forEach(System.out::println);
+    System.out.println(results.sizeTable());
   }
 
   private static void playRound(List<WorkerProcess> workers, Workload workload, Results results)
@@ -136,29 +176,15 @@ public final class Benchmark implements Callable<Integer> {
     }
   }
 
-  private String readLargeFile(Contestant contestant, Workload workload, double bytesPerRow)
-      throws IOException {
-    System.err.printf("%s: one large file with a small heap%n", workload);
-    long rows = Math.round(LARGE_FILE_BYTES * Math.min(1, scale) / bytesPerRow);
-    try (WorkerProcess worker = start(contestant, workload, rows, "512m")) {
-      double bytes = worker.ask("store-one-file");
-      worker.ask("check");
-      return String.format(
-          Locale.ROOT,
-          "With a 512 MB heap, one %s file of %.2f GB was written, checked, and read in %.2f s.",
-          workload,
-          bytes / 1e9,
-          worker.ask(Operation.READ.name()));
-    }
-  }
-
   private WorkerProcess start(Contestant contestant, Workload workload, long rows, String heapSize)
       throws IOException {
-    return new WorkerProcess(
-        contestant,
-        workload,
-        rows,
-        folder,
-        List.of("@" + jvmOptionsFile, "-XX:+AlwaysPreTouch", "-Xms" + heapSize, "-Xmx" + heapSize));
+    List<String> options =
+        new ArrayList<>(
+            List.of(
+                "@" + jvmOptionsFile, "-XX:+AlwaysPreTouch", "-Xms" + heapSize, "-Xmx" + heapSize));
+    if (peers.contains(contestant)) {
+      peerSettings.forEach((key, value) -> options.add("-D" + key + "=" + value));
+    }
+    return new WorkerProcess(contestant, workload, rows, folder, options);
   }
 }

@@ -10,12 +10,7 @@ import java.util.regex.Pattern;
 record Contestant(String name, String format, List<String> jars) {
   private static final Pattern PEER = Pattern.compile("([\\w.-]+)=([^:]+):(.+)");
 
-  static List<Contestant> baselines() {
-    return List.of(
-        new Contestant("Parquet", "parquet", List.of()),
-        new Contestant("protobuf classes", ProtobufBaseline.class.getName(), List.of()),
-        new Contestant("Lance SDK", LanceSdkBaseline.class.getName(), List.of()));
-  }
+  static final Contestant PARQUET = new Contestant("Parquet", "parquet", List.of());
 
   static Contestant parsePeer(String text) {
     Matcher peer = PEER.matcher(text);

@@ -16,12 +16,14 @@ final class Results {
   private record Key(Operation operation, Contestant contestant, Workload workload) {}
 
   private final List<Contestant> contestants;
+  private final List<Contestant> ours;
   private final List<Workload> workloads;
   private final Map<Key, List<Double>> seconds = new HashMap<>();
   private final Map<Key, Double> bytes = new HashMap<>();
 
-  /** The first contestant is the one that the others are compared with. */
-  Results(List<Contestant> contestants, List<Workload> workloads) {
+  /** Each of the others is compared with those of ours that have its format, or else with all. */
+  Results(List<Contestant> contestants, List<Contestant> ours, List<Workload> workloads) {
+    this.ours = ours;
     this.contestants = contestants;
     this.workloads = workloads;
   }
@@ -41,10 +43,29 @@ final class Results {
         operation.title(),
         (contestant, workload) -> {
           double time = median(new Key(operation, contestant, workload));
-          double ours = median(new Key(operation, contestants.get(0), workload));
-          String pattern = contestant.equals(contestants.get(0)) ? "%1$.2f" : "%.2f (%.1fx)";
-          return String.format(Locale.ROOT, pattern, time, time / ours);
+          String ratios =
+              rivals(contestant).stream()
+                  .map(
+                      rival ->
+                          String.format(
+                              Locale.ROOT,
+                              "%.1fx",
+                              time / median(new Key(operation, rival, workload))))
+                  .collect(Collectors.joining(", ", " (", ")"));
+          return String.format(Locale.ROOT, "%.2f", time)
+              + (ours.contains(contestant) ? "" : ratios);
         });
+  }
+
+  private List<Contestant> rivals(Contestant contestant) {
+    List<Contestant> alike =
+        ours.stream()
+            .filter(
+                own ->
+                    Format.valueOf(own.format().toUpperCase(Locale.ROOT))
+                        .isProvidedBy(contestant.format()))
+            .toList();
+    return alike.isEmpty() ? ours : alike;
   }
 
   String sizeTable() {
@@ -58,11 +79,11 @@ final class Results {
   }
 
   private double median(Key key) {
-    double[] sorted =
-        requireNonNull(seconds.get(key)).stream()
-            .mapToDouble(Double::doubleValue)
-            .sorted()
-            .toArray();
+    return median(requireNonNull(seconds.get(key)));
+  }
+
+  static double median(List<Double> samples) {
+    double[] sorted = samples.stream().mapToDouble(Double::doubleValue).sorted().toArray();
     return (sorted[sorted.length / 2] + sorted[(sorted.length - 1) / 2]) / 2;
   }
 

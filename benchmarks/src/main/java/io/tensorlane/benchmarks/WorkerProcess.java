@@ -14,6 +14,13 @@ import org.apache.hadoop.fs.FileUtil;
 
 /** A running {@link Worker}. Closing it ends the JVM and removes its files. */
 final class WorkerProcess implements AutoCloseable {
+  /** Starts workers with the run's settings. */
+  @FunctionalInterface
+  interface Starter {
+    WorkerProcess start(Contestant contestant, Workload workload, long rows, String heap)
+        throws IOException;
+  }
+
   private final Contestant contestant;
   private final Path folder;
   private final Process process;

@@ -180,7 +180,7 @@ final class RandomData {
     List<Row> rows = new ArrayList<>();
     double nulls = 0;
     for (long id = 0; id < count; id++) {
-      nulls = id % 40 == 0 ? pick(List.of(0.0, 0.15, 0.15, 0.6, 1.0)) : nulls;
+      nulls = id % 40 == 0 ? pick(List.of(0.0, 0.0, 0.15, 0.15, 0.15, 0.4, 1.0)) : nulls;
       List<Object> values = new ArrayList<>(List.of(id));
       values.addAll(fields(columns, nulls));
       rows.add(RowFactory.create(values.toArray()));
@@ -210,7 +210,12 @@ final class RandomData {
           vectorSize > 0
               ? vectorSize
               : pick(List.of(0, 0, 1, 2, 3, 5, array.elementType().defaultSize() < 8 ? 67 : 4));
-      return Stream.generate(() -> value(array.elementType(), nulls, -1)).limit(size).toArray();
+      Object[] elements =
+          Stream.generate(() -> value(array.elementType(), nulls, -1)).limit(size).toArray();
+      if (vectorSize > 0) {
+        elements[random.nextInt(size)] = scalar(array.elementType());
+      }
+      return elements;
     } else if (type instanceof MapType map) {
       Map<Object, Object> entries = new HashMap<>();
       for (int entry = random.nextInt(4); entry > 0; entry--) {

@@ -53,13 +53,7 @@ class RandomFilterTest extends LanceTestBase {
       Dataset<Row> query = load().where(predicate).select("id", "s");
       pushed += plan(query).contains("filter: ") ? 1 : 0;
       assertThat(bytes(query))
-          .withFailMessage(
-              () ->
-                  predicate
-                      + " "
-                      + plan(query).replace("\n", " ").replaceAll(".*filter:", "")
-                      + " "
-                      + ids(query).equals(ids(rows.where(predicate))))
+          .as("%s%n%s", predicate, plan(query))
           .isEqualTo(bytes(rows.where(predicate).select("id", "s")));
     }
     assertThat(pushed).isGreaterThan(PREDICATES / 2);

@@ -3,11 +3,14 @@ package io.tensorlane.shipped;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -33,7 +36,7 @@ final class Jvm {
                                 .getFileName()
                                 .toString()
                                 .matches(
-                                    "(tensorlane|picocli|tensorflow|protobuf|jspecify|spark-mllib).*")))
+                                    "(tensorlane|lance|jar-jni|arrow-c-data|arrow-dataset|picocli|tensorflow|protobuf|jspecify|spark-mllib).*")))
             .collect(Collectors.joining(File.pathSeparator));
     List<String> command =
         new ArrayList<>(
@@ -58,6 +61,36 @@ final class Jvm {
     } finally {
       process.destroyForcibly();
     }
+  }
+
+  /**
+   * Runs a job of one class through spark-submit, with Kryo, retries, and the connector in --jars.
+   */
+  static Result submit(Path folder, Path connector, Class<?> job, String heap) throws Exception {
+    String entry = job.getName().replace('.', '/') + ".class";
+    try (JarOutputStream jar =
+            new JarOutputStream(Files.newOutputStream(folder.resolve("job.jar")));
+        InputStream compiled = job.getResourceAsStream("/" + entry)) {
+      jar.putNextEntry(new JarEntry(entry));
+      compiled.transferTo(jar);
+    }
+    return run(
+        folder,
+        List.of(),
+        List.of(
+            "-Xmx" + heap,
+            "org.apache.spark.deploy.SparkSubmit",
+            "--master",
+            "local[2,2]",
+            "--conf",
+            "spark.ui.enabled=false",
+            "--conf",
+            "spark.serializer=org.apache.spark.serializer.KryoSerializer",
+            "--jars",
+            connector.toString(),
+            "--class",
+            job.getName(),
+            "job.jar"));
   }
 
   private static Path jar(String prefix) {

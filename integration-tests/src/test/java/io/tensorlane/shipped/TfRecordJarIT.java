@@ -3,13 +3,10 @@ package io.tensorlane.shipped;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
-import java.util.jar.JarOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -20,6 +17,7 @@ class TfRecordJarIT {
     try (JarFile jar = new JarFile(Jvm.TFRECORD_JAR.toFile())) {
       assertThat(jar.stream().filter(entry -> !entry.isDirectory()).map(JarEntry::getName))
           .contains("META-INF/LICENSE")
+          .noneMatch(name -> name.matches(".*(/lance/|/arrow/|Extension).*"))
           .allMatch(
               name ->
                   name.matches(
@@ -29,33 +27,7 @@ class TfRecordJarIT {
 
   @Test
   void worksThroughSparkSubmitWithKryoAndASmallHeap(@TempDir Path folder) throws Exception {
-    String entry = SubmittedJob.class.getName().replace('.', '/') + ".class";
-    try (JarOutputStream job =
-            new JarOutputStream(Files.newOutputStream(folder.resolve("job.jar")));
-        InputStream compiled = SubmittedJob.class.getResourceAsStream("/" + entry)) {
-      job.putNextEntry(new JarEntry(entry));
-      compiled.transferTo(job);
-    }
-
-    Jvm.Result result =
-        Jvm.run(
-            folder,
-            List.of(),
-            List.of(
-                "-Xmx512m",
-                "org.apache.spark.deploy.SparkSubmit",
-                "--master",
-                "local[2]",
-                "--conf",
-                "spark.ui.enabled=false",
-                "--conf",
-                "spark.serializer=org.apache.spark.serializer.KryoSerializer",
-                "--jars",
-                Jvm.TFRECORD_JAR.toString(),
-                "--class",
-                SubmittedJob.class.getName(),
-                "job.jar"));
-
+    Jvm.Result result = Jvm.submit(folder, Jvm.TFRECORD_JAR, SubmittedJob.class, "512m");
     assertThat(result.exitCode()).as(result.err()).isZero();
     assertThat(result.out().lines()).containsSubsequence("[499500]", "[600000000]");
   }

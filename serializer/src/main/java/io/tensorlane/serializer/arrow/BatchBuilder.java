@@ -35,6 +35,11 @@ public final class BatchBuilder implements AutoCloseable {
     return rows;
   }
 
+  /** One for each innermost field, depth first. They describe the rows that are yet to be taken. */
+  public List<LeafProfile> profiles() {
+    return columns.profiles();
+  }
+
   public long bytes() {
     return memory.used;
   }
@@ -46,6 +51,7 @@ public final class BatchBuilder implements AutoCloseable {
     try (BatchParts parts = new BatchParts()) {
       columns.finish(parts);
       ArrowRecordBatch batch = new ArrowRecordBatch(rows, parts.nodes(), parts.buffers());
+      profiles().forEach(LeafProfile::startBatch);
       rows = 0;
       memory.used = 0;
       return batch;

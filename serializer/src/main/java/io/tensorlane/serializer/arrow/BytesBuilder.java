@@ -16,6 +16,7 @@ final class BytesBuilder extends ColumnBuilder {
   private final OffsetsBuilder offsets;
   private final GrowingBuffer bytes;
   private final Utf8Decoder utf8 = new Utf8Decoder();
+  private int widest;
 
   BytesBuilder(Target target, boolean text) {
     super(target);
@@ -32,6 +33,8 @@ final class BytesBuilder extends ColumnBuilder {
         inPlace ? from.getUTF8String(ordinal) : UTF8String.fromBytes(from.getBinary(ordinal));
     int length = value.numBytes();
     offsets.append(length);
+    widest = Math.max(widest, length);
+    profile.addBytes(value);
     Object base = value.getBaseObject();
     long source = value.getBaseOffset();
     long address = bytes.append(length);
@@ -47,10 +50,11 @@ final class BytesBuilder extends ColumnBuilder {
   private static long copy(@Nullable Object base, long source, long address, int length) {
     long seen = 0;
     int at = 0;
-    for (; at <= length - Long.BYTES; at += Long.BYTES) {
+    while (at <= length - Long.BYTES) {
       long word = Platform.getLong(base, source + at);
       Platform.putLong(null, address + at, word);
       seen |= word;
+      at += Long.BYTES;
     }
     for (; at < length; at++) {
       byte single = Platform.getByte(base, source + at);
@@ -58,6 +62,11 @@ final class BytesBuilder extends ColumnBuilder {
       seen |= single;
     }
     return seen;
+  }
+
+  @Override
+  long widestBytes() {
+    return Math.max(widest, offsets.blankLength());
   }
 
   @Override
@@ -70,5 +79,6 @@ final class BytesBuilder extends ColumnBuilder {
   void finishValues(BatchParts parts) {
     offsets.finish(parts);
     parts.add(bytes);
+    widest = 0;
   }
 }

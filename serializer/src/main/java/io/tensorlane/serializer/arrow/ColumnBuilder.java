@@ -1,6 +1,7 @@
 package io.tensorlane.serializer.arrow;
 
 import java.util.BitSet;
+import java.util.List;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
@@ -12,6 +13,8 @@ abstract class ColumnBuilder {
   private final boolean nullable;
   private final BitSet nulls = new BitSet();
   private final GrowingBuffer validity;
+  final LeafProfile profile = new LeafProfile(this);
+  private long finishedCount;
   private int count;
 
   ColumnBuilder(Target target) {
@@ -67,6 +70,20 @@ abstract class ColumnBuilder {
     count++;
   }
 
+  /** The profiles of the innermost fields at or below this one, depth first. */
+  List<LeafProfile> profiles() {
+    return List.of(profile);
+  }
+
+  /** The size of the batch's largest value, if this is an innermost field. */
+  long widestBytes() {
+    return 2L * Long.BYTES;
+  }
+
+  final long totalCount() {
+    return finishedCount + count;
+  }
+
   final int count() {
     return count;
   }
@@ -85,6 +102,7 @@ abstract class ColumnBuilder {
     }
     finishValues(parts);
     nulls.clear();
+    finishedCount += count;
     count = 0;
   }
 }

@@ -1,5 +1,8 @@
 package io.tensorlane.serializer.arrow;
 
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 
@@ -7,23 +10,49 @@ import org.apache.spark.sql.catalyst.util.ArrayData;
 final class ListBuilder extends ColumnBuilder {
   private final OffsetsBuilder offsets;
   private final ColumnBuilder elements;
+  private final boolean vector;
+  private final List<LeafProfile> below;
 
   ListBuilder(Target target, ColumnBuilder elements) {
     super(target);
     this.offsets = new OffsetsBuilder(target);
     this.elements = elements;
+    this.vector = target.type() instanceof ArrowType.FixedSizeList;
+    this.below = elements.profiles();
   }
 
   @Override
   void appendValue(SpecializedGetters from, int ordinal) {
     ArrayData array = from.getArray(ordinal);
     offsets.append(array.numElements());
+    if (array.numElements() == 0) {
+      below.forEach(LeafProfile::addGap);
+    } else if (vector
+        && array.isNullAt(0)
+        && IntStream.range(0, array.numElements()).allMatch(array::isNullAt)) {
+      throw target.unfit(
+          "a vector holds nothing but nulls, which Lance may be unable to read back. Make the"
+              + " vector itself null.");
+    }
     elements.appendAll(array);
+  }
+
+  @Override
+  List<LeafProfile> profiles() {
+    return vector ? super.profiles() : below;
+  }
+
+  @Override
+  long widestBytes() {
+    return offsets.blankLength() * elements.widestBytes();
   }
 
   @Override
   void appendBlank() {
     offsets.append(offsets.blankLength());
+    if (!vector) {
+      below.forEach(LeafProfile::addGap);
+    }
     for (int element = 0; element < offsets.blankLength(); element++) {
       elements.appendPlaceholder();
     }

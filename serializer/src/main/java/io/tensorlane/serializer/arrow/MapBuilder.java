@@ -1,6 +1,8 @@
 package io.tensorlane.serializer.arrow;
 
 import java.util.BitSet;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.MapData;
@@ -11,6 +13,7 @@ final class MapBuilder extends ColumnBuilder {
   private final GrowingBuffer entryValidity;
   private final ColumnBuilder keys;
   private final ColumnBuilder values;
+  private final List<LeafProfile> below;
 
   MapBuilder(Target target, ColumnBuilder keys, ColumnBuilder values) {
     super(target);
@@ -18,12 +21,16 @@ final class MapBuilder extends ColumnBuilder {
     this.entryValidity = target.memory().newBuffer();
     this.keys = keys;
     this.values = values;
+    this.below = Stream.concat(keys.profiles().stream(), values.profiles().stream()).toList();
   }
 
   @Override
   void appendValue(SpecializedGetters from, int ordinal) {
     MapData map = from.getMap(ordinal);
     offsets.append(map.numElements());
+    if (map.numElements() == 0) {
+      below.forEach(LeafProfile::addGap);
+    }
     keys.appendAll(map.keyArray());
     values.appendAll(map.valueArray());
   }
@@ -31,6 +38,12 @@ final class MapBuilder extends ColumnBuilder {
   @Override
   void appendBlank() {
     offsets.append(0);
+    below.forEach(LeafProfile::addGap);
+  }
+
+  @Override
+  List<LeafProfile> profiles() {
+    return below;
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.tensorlane.serializer.arrow;
 
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 
 /** The fields of a stored struct or row, each with its position in the given one, or -1. */
@@ -20,6 +22,10 @@ final class Members {
         builders[member].append(struct, ordinals[member]);
       }
     }
+  }
+
+  List<LeafProfile> profiles() {
+    return Stream.of(builders).flatMap(builder -> builder.profiles().stream()).toList();
   }
 
   void appendAbsent() {

@@ -88,6 +88,11 @@ final class NumberBuilder extends ColumnBuilder {
   }
 
   @Override
+  long widestBytes() {
+    return width;
+  }
+
+  @Override
   void appendBlank() {
     values.appendNumber(0, width);
   }

@@ -1,6 +1,7 @@
 package io.tensorlane.serializer.arrow;
 
 import io.tensorlane.format.arrow.PlainTypes;
+import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
@@ -60,6 +61,11 @@ final class StructBuilder extends ColumnBuilder {
               + " with file_format_version 2.1 or later.");
     }
     super.appendNull();
+  }
+
+  @Override
+  List<LeafProfile> profiles() {
+    return members.profiles();
   }
 
   @Override

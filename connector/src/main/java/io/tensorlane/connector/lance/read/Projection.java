@@ -30,10 +30,11 @@ final class Projection implements Serializable {
   Projection(StructType wanted, List<Field> table) {
     this.wanted = wanted;
     List<Field> stored = storedFields(wanted, table);
-    // Lance can leave a column out only by naming the others.
-    boolean nameable = Names.of(stored).stream().allMatch(ScanRequest::canName);
-    List<Field> read = nameable ? stored : table;
-    this.requested = nameable ? new ArrayList<>(Names.of(stored)) : null;
+    // Lance can leave a column out only by naming the others, and takes 40 ms to plan 85 names.
+    boolean named =
+        stored.size() < table.size() && Names.of(stored).stream().allMatch(ScanRequest::canName);
+    List<Field> read = named ? stored : table;
+    this.requested = named ? new ArrayList<>(Names.of(stored)) : null;
     this.storedCount = read.size();
     this.positions = new int[wanted.size()];
     List<String> names = Names.of(read);

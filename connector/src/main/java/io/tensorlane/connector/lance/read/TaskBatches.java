@@ -15,7 +15,7 @@ import org.apache.spark.sql.connector.metric.CustomTaskMetric;
  */
 final class TaskBatches implements AutoCloseable {
   /** Lance sizes batches by rows alone, so the rows are worked out from this. */
-  private static final int BATCH_BYTES = 4 << 20;
+  private static final int BATCH_BYTES = 8 << 20;
 
   private static final int MAX_BATCH_ROWS = 8192;
   private static final int SAMPLE_ROWS = 16;

@@ -34,7 +34,7 @@ public final class BatchStream implements AutoCloseable {
     boolean started = false;
     try {
       openedTable = table.open();
-      start(ScanOptionsFactory.of(request, rows, batchRows));
+      start(ScanOptionsFactory.of(request, rows, batchRows), request.columns());
       started = true;
     } finally {
       if (!started) {
@@ -102,14 +102,14 @@ public final class BatchStream implements AutoCloseable {
     }
   }
 
-  private void start(ScanOptions options) {
+  private void start(ScanOptions options, @Nullable List<String> columns) {
     try {
-      scanner = table.newScan(options);
+      scanner = table.newScan(options, columns);
       CData.openStream(scanner, stream);
       streaming = true;
       fields = CData.schemaOf(stream).getFields();
     } catch (DataException e) {
-      throw e;
+      throw e.within(table.version().toString());
     } catch (Exception e) {
       throw failure(e);
     }

@@ -3,7 +3,9 @@ package io.tensorlane.connector.lance.sdk;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tensorlane.format.MalformedDataException;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.util.BitSet;
 import java.util.stream.LongStream;
 
@@ -12,20 +14,31 @@ final class ColumnMetadataCheck {
   private static final int VARINT = 0;
   private static final int DELIMITED = 2;
   private static final int MAX_DEPTH = 64;
+  private static final int MAX_FIELD = 31;
   private static final int MAX_LAYER = 6;
   private static final int BUFFER_ALIGNMENT = 64;
 
   private final int minorVersion;
   private final long dataEnd;
-  private long[] offsets = new long[0];
+  private final FileChannel file;
 
-  ColumnMetadataCheck(int minorVersion, long dataEnd) {
+  // Of the page at hand, whose buffers are listed before its layout.
+  private long[] offsets = new long[0];
+  private long firstBuffer;
+  private long[] layers = new long[0];
+  private boolean misread;
+
+  ColumnMetadataCheck(FileChannel file, int minorVersion, long dataEnd) {
+    this.file = file;
     this.minorVersion = minorVersion;
     this.dataEnd = dataEnd;
   }
 
-  void checkColumn(ByteBuffer bytes) {
+  /** Gives false if the column is sound, but Lance would misread it. */
+  boolean checkColumn(ByteBuffer bytes) throws IOException {
+    misread = false;
     message(MetadataMessage.COLUMN, bytes, 0);
+    return !misread;
   }
 
   void checkBuffer(long position, long length) {
@@ -36,20 +49,21 @@ final class ColumnMetadataCheck {
             && (minorVersion == 0 || position % BUFFER_ALIGNMENT == 0));
   }
 
-  private void message(MetadataMessage shape, ByteBuffer bytes, int depth) {
+  private void message(MetadataMessage shape, ByteBuffer bytes, int depth) throws IOException {
     require(depth < MAX_DEPTH);
+    long[] numbers = new long[MAX_FIELD + 1];
     BitSet seen = new BitSet();
     while (bytes.hasRemaining()) {
       long tag = varint(bytes);
       long number = tag >>> 3;
       boolean known = number >= 1 && number <= shape.members.size();
       // Formats after 2.1 add fields, which can only be stepped over.
-      require(known || (number > 0 && number < 32 && (minorVersion > 1 || !shape.choice)));
+      require(known || (number > 0 && number <= MAX_FIELD && (minorVersion > 1 || !shape.choice)));
       seen.set((int) number - 1);
       String kind = known ? shape.members.get((int) number - 1).kind() : "-";
       if ((tag & 7) == VARINT) {
         require(kind.equals("number") || kind.equals("-"));
-        varint(bytes);
+        numbers[(int) number] = varint(bytes);
       } else {
         require((tag & 7) == DELIMITED && !kind.equals("number"));
         int length = Math.toIntExact(varint(bytes));
@@ -62,15 +76,26 @@ final class ColumnMetadataCheck {
       require(seen.get(member) || !shape.members.get(member).required());
     }
     require(shape != MetadataMessage.PAGE || offsets.length == 0);
+    if (shape == MetadataMessage.FULL_ZIP) {
+      misread |=
+          MisreadPages.misplacesValues(
+              file,
+              firstBuffer,
+              new MisreadPages.Layout(numbers[1], numbers[2], numbers[3], numbers[4], numbers[5]),
+              layers);
+    }
   }
 
-  private void field(MetadataMessage owner, String kind, ByteBuffer value, int depth) {
+  private void field(MetadataMessage owner, String kind, ByteBuffer value, int depth)
+      throws IOException {
     switch (kind) {
       case "bytes", "-" -> {}
       case "numbers" -> varints(value);
-      case "layers" ->
-          require(
-              LongStream.of(varints(value)).allMatch(layer -> layer >= 1 && layer <= MAX_LAYER));
+      case "layers" -> {
+        layers = varints(value);
+        require(LongStream.of(layers).allMatch(layer -> layer >= 1 && layer <= MAX_LAYER));
+        misread |= MisreadPages.miscountsStructs(layers);
+      }
       case "offsets" -> offsets = varints(value);
       case "sizes" -> checkPageBuffers(varints(value));
       case "url" -> checkUrl(owner, UTF_8.decode(value).toString());
@@ -86,6 +111,7 @@ final class ColumnMetadataCheck {
     for (int buffer = 0; buffer < sizes.length; buffer++) {
       checkBuffer(offsets[buffer], sizes[buffer]);
     }
+    firstBuffer = offsets.length == 0 ? 0 : offsets[0];
     offsets = new long[0];
   }
 

@@ -1,6 +1,7 @@
 package io.tensorlane.connector.lance.sdk;
 
 import io.tensorlane.format.MalformedDataException;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -8,6 +9,8 @@ import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.lance.fragment.DataFile;
 
@@ -29,13 +32,13 @@ final class DataFileCheck {
     this.size = channel.size();
   }
 
-  static void run(TableLocation table, DataFile file) {
+  static MisreadFields run(TableLocation table, DataFile file) {
     Path path = LocalFolder.dataFile(table, file).orElse(null);
     if (path == null) {
-      return;
+      return MisreadFields.NONE;
     }
     try (FileChannel channel = FileChannel.open(path)) {
-      new DataFileCheck(channel).check(file);
+      return new DataFileCheck(channel).check(file);
     } catch (NoSuchFileException e) {
       throw new MalformedDataException("this data file of the table is missing")
           .within(path.toString());
@@ -53,7 +56,7 @@ final class DataFileCheck {
             + ". Restore it, or read an earlier version of the table.");
   }
 
-  private void check(DataFile file) throws IOException {
+  private MisreadFields check(DataFile file) throws IOException {
     Long recorded = file.getFileSizeBytes();
     if (recorded != null && recorded > 0 && recorded != size) {
       throw damaged("it has %d bytes, and the manifest says %d".formatted(size, recorded));
@@ -62,7 +65,7 @@ final class DataFileCheck {
     if (footer.getInt(FOOTER_BYTES - Integer.BYTES) != MAGIC) {
       throw damaged("it does not end as a Lance file does");
     } else if (file.getFileMajorVersion() < 2) {
-      return;
+      return MisreadFields.NONE;
     }
     long firstColumn = footer.getLong();
     long columnTable = footer.getLong();
@@ -81,7 +84,9 @@ final class DataFileCheck {
         || IntStream.of(file.getColumnIndices()).anyMatch(column -> column >= columns)) {
       throw damaged("its footer contradicts itself or the manifest");
     }
-    ColumnMetadataCheck metadata = new ColumnMetadataCheck(file.getFileMinorVersion(), firstColumn);
+    ColumnMetadataCheck metadata =
+        new ColumnMetadataCheck(channel, file.getFileMinorVersion(), firstColumn);
+    BitSet misread = new BitSet();
     ByteBuffer tail = read(firstColumn, size - firstColumn);
     try {
       for (long entry = columnTable; entry < size - FOOTER_BYTES; entry += TABLE_ENTRY_BYTES) {
@@ -89,15 +94,26 @@ final class DataFileCheck {
         long position = tail.getLong(at);
         long length = tail.getLong(at + Long.BYTES);
         if (entry < bufferTable) {
-          metadata.checkColumn(
-              tail.slice(Math.toIntExact(position - firstColumn), Math.toIntExact(length)));
+          ByteBuffer column =
+              tail.slice(Math.toIntExact(position - firstColumn), Math.toIntExact(length));
+          misread.set(
+              (int) ((entry - columnTable) / TABLE_ENTRY_BYTES), !metadata.checkColumn(column));
         } else {
           metadata.checkBuffer(position, length);
         }
       }
-    } catch (IndexOutOfBoundsException | BufferUnderflowException | ArithmeticException e) {
+    } catch (IndexOutOfBoundsException
+        | BufferUnderflowException
+        | ArithmeticException
+        | EOFException e) {
       throw damaged("its column metadata runs out of bounds");
     }
+    int[] indices = file.getColumnIndices();
+    return new MisreadFields(
+        IntStream.range(0, indices.length)
+            .filter(i -> indices[i] >= 0 && misread.get(indices[i]))
+            .mapToObj(i -> file.getFields()[i])
+            .collect(Collectors.toSet()));
   }
 
   private ByteBuffer read(long position, long length) throws IOException {

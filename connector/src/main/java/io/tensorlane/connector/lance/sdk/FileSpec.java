@@ -36,10 +36,6 @@ public final class FileSpec implements Serializable {
     return table;
   }
 
-  public int maxRows() {
-    return maxRows;
-  }
-
   public long maxBytes() {
     return maxBytes;
   }

@@ -31,7 +31,8 @@ enum MetadataMessage {
   ARRAY_PAIR("ARRAY! ARRAY! number"),
 
   // Format 2.1
-  LAYOUT("one MINI_BLOCK bytes FULL_ZIP bytes"),
+  LAYOUT("one MINI_BLOCK NO_VALUES FULL_ZIP bytes"),
+  NO_VALUES("- - - - layers"),
   MINI_BLOCK("ENCODING ENCODING ENCODING! ENCODING number layers! number number number"),
   FULL_ZIP("number number number number number number ENCODING! layers!"),
   ENCODING(

@@ -10,7 +10,7 @@ import org.lance.ipc.ScanOptions;
 /** Spells a request for some rows in the SDK's terms. */
 final class ScanOptionsFactory {
   /** Batches that are decoded ahead of the reader. The SDK's 16 would only take memory. */
-  private static final int READAHEAD = 4;
+  private static final int READAHEAD = 8;
 
   private ScanOptionsFactory() {}
 

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 import org.lance.Dataset;
 import org.lance.Fragment;
@@ -20,7 +20,7 @@ final class SharedTable {
   int users;
 
   private final TableVersion version;
-  private final Set<Integer> checkedFragments = ConcurrentHashMap.newKeySet();
+  private final Map<String, MisreadFields> checkedFiles = new ConcurrentHashMap<>();
   private @Nullable Dataset dataset;
   private Map<Integer, List<DataFile>> files = Map.of();
 
@@ -56,11 +56,20 @@ final class SharedTable {
     }
   }
 
-  LanceScanner newScan(ScanOptions options) {
+  /** Null columns mean all. */
+  LanceScanner newScan(ScanOptions options, @Nullable List<String> columns) {
     for (int fragment : options.getFragmentIds().orElse(List.of())) {
-      if (!checkedFragments.contains(fragment)) {
-        filesOf(fragment).forEach(file -> DataFileCheck.run(version.location(), file));
-        checkedFragments.add(fragment);
+      for (DataFile file : filesOf(fragment)) {
+        MisreadFields misread =
+            checkedFiles.computeIfAbsent(
+                file.getPath(), path -> DataFileCheck.run(version.location(), file));
+        if (!misread.ids().isEmpty()) {
+          List<Field> fields = TableLayout.of(version.location(), dataset()).schema().getFields();
+          misread.requireReadable(
+              fields.stream()
+                  .filter(field -> columns == null || columns.contains(field.getName()))
+                  .toList());
+        }
       }
     }
     return dataset().newScan(options);

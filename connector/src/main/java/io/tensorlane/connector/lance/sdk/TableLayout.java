@@ -41,6 +41,7 @@ public record TableLayout(Schema schema, FormatVersion format, int nextFieldId) 
                             .formatted(table, version)));
     try {
       Schema schema = CData.schemaOf(dataset);
+      schema.getFields().forEach(column -> requireNoDictionary(table, column.getName(), column));
       List<Field> fields = FieldIds.copy(schema.getFields(), dataset.getLanceSchema().fields());
       // A dropped column's id lives on in the files that hold it.
       IntStream inFiles =
@@ -51,8 +52,20 @@ public record TableLayout(Schema schema, FormatVersion format, int nextFieldId) 
           new Schema(fields, schema.getCustomMetadata()),
           format,
           IntStream.concat(FieldIds.all(fields), inFiles).max().orElse(-1) + 1);
+    } catch (UsageException e) {
+      throw e;
     } catch (Exception e) {
       throw LanceException.of("find the field ids of", table, e);
     }
+  }
+
+  /** The SDK cannot give the field ids of such a table. */
+  private static void requireNoDictionary(TableLocation table, String column, Field field) {
+    if (field.getDictionary() != null) {
+      throw new UsageException(
+          "The Lance table %s cannot be appended to, because column '%s' is a dictionary. Overwrite it with its own rows to store plain values."
+              .formatted(table, column));
+    }
+    field.getChildren().forEach(child -> requireNoDictionary(table, column, child));
   }
 }

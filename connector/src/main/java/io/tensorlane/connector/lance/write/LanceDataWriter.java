@@ -1,6 +1,6 @@
 package io.tensorlane.connector.lance.write;
 
-import io.tensorlane.connector.lance.sdk.FragmentWriter;
+import io.tensorlane.connector.lance.sdk.TaskFragments;
 import io.tensorlane.serializer.arrow.BatchBuilder;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -14,17 +14,17 @@ import org.apache.spark.sql.connector.write.WriterCommitMessage;
 final class LanceDataWriter implements DataWriter<InternalRow> {
   private static final int BATCH_BYTES = 8 << 20;
 
-  /** Bounds a batch of rows that take no bytes, and one that the user has sized by rows. */
+  /** Bounds a batch of rows that take few bytes. */
   private static final int MAX_BATCH_ROWS = 1 << 16;
 
+  /** Bounds a batch that the user has sized by rows. */
   private static final int MAX_BATCH_BYTES = 256 << 20;
 
   private final int batchRows;
   private final int batchBytes;
-  private final FragmentWriter fragments;
-  private final int fileRows;
+  private final TaskFragments fragments;
   private final BatchBuilder batch;
-  private long rows;
+  private int rowLimit;
 
   LanceDataWriter(LanceWriterFactory plan) {
     batchRows = plan.batchRows() > 0 ? plan.batchRows() : MAX_BATCH_ROWS;
@@ -32,25 +32,31 @@ final class LanceDataWriter implements DataWriter<InternalRow> {
     batchBytes =
         (int)
             Math.min(plan.batchRows() > 0 ? MAX_BATCH_BYTES : BATCH_BYTES, plan.files().maxBytes());
-    fileRows = plan.files().maxRows();
     List<Field> fields = plan.files().schema().getFields();
-    fragments = new FragmentWriter(plan.files());
+    fragments = new TaskFragments(plan.files());
     batch = new BatchBuilder(plan.columns(), fields, plan.rules(), fragments.allocator());
+    rowLimit = Math.min(batchRows, fragments.rowsLeftInFile());
   }
 
   @Override
   public void write(InternalRow row) throws IOException {
     batch.append(row);
-    // Lance would cut a batch that spans two files, and cannot write a cut struct of booleans.
-    if (++rows % fileRows == 0 || batch.bytes() >= batchBytes || batch.rows() >= batchRows) {
-      flush();
+    if (batch.rows() >= rowLimit || batch.bytes() >= batchBytes) {
+      try {
+        fragments.write(batch);
+      } catch (InterruptedException e) {
+        throw interrupted();
+      }
+      rowLimit = Math.min(batchRows, fragments.rowsLeftInFile());
     }
   }
 
   @Override
   public WriterCommitMessage commit() throws IOException {
-    flush();
     try {
+      if (batch.rows() > 0) {
+        fragments.write(batch);
+      }
       return fragments.finish();
     } catch (InterruptedException e) {
       throw interrupted();
@@ -66,16 +72,6 @@ final class LanceDataWriter implements DataWriter<InternalRow> {
   public void close() {
     try (fragments) {
       batch.close();
-    }
-  }
-
-  private void flush() throws IOException {
-    try {
-      if (batch.rows() > 0) {
-        fragments.write(batch.take());
-      }
-    } catch (InterruptedException e) {
-      throw interrupted();
     }
   }
 

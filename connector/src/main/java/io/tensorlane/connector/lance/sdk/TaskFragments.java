@@ -1,0 +1,108 @@
+package io.tensorlane.connector.lance.sdk;
+
+import io.tensorlane.serializer.arrow.BatchBuilder;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+import org.lance.FragmentMetadata;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The fragments that one task writes. Closing it before it has finished removes them. */
+public final class TaskFragments implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(TaskFragments.class);
+  private static final int RELEASE_WAIT_MILLIS = 5000;
+
+  private final FileSpec spec;
+  private final BufferAllocator allocator = ArrowMemory.child("write");
+  private final List<FragmentMetadata> written = new ArrayList<>();
+  private @Nullable FragmentWriter current;
+  private boolean finished;
+  private boolean closed;
+
+  public TaskFragments(FileSpec spec) {
+    this.spec = spec;
+  }
+
+  /** For the buffers of the batches, whose builder must be closed before this is. */
+  public BufferAllocator allocator() {
+    return allocator;
+  }
+
+  /**
+   * The most rows that the next batch may have. Lance would cut it, and cannot write a cut struct
+   * of booleans.
+   */
+  public int rowsLeftInFile() {
+    return spec.maxRows - (current == null ? 0 : current.rows());
+  }
+
+  /** Takes the builder's rows, and waits while Lance is behind. */
+  public void write(BatchBuilder batch) throws InterruptedException {
+    if (current != null && !current.encodings().suit(batch.profiles())) {
+      endFile();
+    }
+    if (current == null) {
+      current = FragmentWriter.start(spec, new PageEncodings(spec, batch.profiles()), allocator);
+    }
+    current.write(batch.take());
+    if (rowsLeftInFile() == 0) {
+      endFile();
+    }
+  }
+
+  public WrittenFragments finish() throws InterruptedException {
+    endFile();
+    finished = true;
+    return new WrittenFragments(written);
+  }
+
+  @Override
+  public void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    if (current != null) {
+      written.addAll(current.cancel());
+    }
+    if (!finished) {
+      new WrittenFragments(written).discard(spec.table);
+    }
+    // After a failure, Lance's other threads may not yet have dropped their batches.
+    boolean interrupted = Thread.interrupted();
+    for (int waited = 0;
+        allocator.getAllocatedMemory() > 0 && waited < RELEASE_WAIT_MILLIS;
+        waited++) {
+      LockSupport.parkNanos(Duration.ofMillis(1).toNanos());
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+    if (allocator.getAllocatedMemory() == 0) {
+      allocator.close();
+    } else {
+      LOG.warn(
+          "Lance still holds {} bytes of a write to {}",
+          allocator.getAllocatedMemory(),
+          spec.table);
+    }
+  }
+
+  private void endFile() throws InterruptedException {
+    if (current != null) {
+      List<FragmentMetadata> fragments = current.finish();
+      current = null;
+      written.addAll(fragments);
+      // What could not be read back must not be committed.
+      List<Field> fields = spec.schema().getFields();
+      new WrittenFragments(fragments)
+          .files()
+          .forEach(file -> DataFileCheck.run(spec.table, file).requireReadable(fields));
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package io.tensorlane.lance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import java.util.Collections;
+import java.util.List;
+import org.apache.spark.sql.SaveMode;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@EnabledIfSystemProperty(named = Python.PROPERTY, matches = ".+")
+class PythonTest extends LanceTestBase {
+  @Test
+  void pythonReadsOurTable() throws Exception {
+    writer(
+            """
+            SELECT id, if(id = 1, null, 'é') AS text, 1.50 AS price, timestamp '2026-01-01 00:00:00Z' AS at, array(0.5F, id) AS emb,
+              if(id = 1, null, named_struct('tags', array('a', null))) AS s, map('k', id) AS m, null AS nothing FROM range(0, 2, 1, 1)
+            """)
+        .option("vectorColumns", "emb:2")
+        .save(path());
+    writer("SELECT true AS flag, 2L AS id")
+        .option("mergeSchema", true)
+        .mode(SaveMode.Append)
+        .save(path());
+    assertThat(Python.run(folder, "show", path()).lines())
+        .containsExactly(
+            "fixed_size_list<item: float>[2]",
+            "[0, '\\xe9', '1.50', '2026-01-01 00:00:00+00:00', [0.5, 0.0], {'tags': ['a', None]},"
+                + " [{'key': 'k', 'value': 0}], None, None]",
+            "[1, None, '1.50', '2026-01-01 00:00:00+00:00', [0.5, 1.0], None, [{'key': 'k',"
+                + " 'value': 1}], None, None]",
+            "[2, None, None, None, None, None, None, None, True]");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"2.0", "2.1"})
+  void arrowsOwnTypesWidenAndCanBeAppendedTo(String version) throws Exception {
+    Python.run(folder, "write_wide", path(), version);
+    spark.conf().set("spark.sql.session.timeZone", "UTC");
+    assertThat(load().schema().catalogString())
+        .isEqualTo(
+            "struct<u8:smallint,u16:int,u32:bigint,u64:decimal(20,0),half:float,text:string,blob:binary,fixed:binary,large:array<int>,inner:array<array<int>>,both:array<array<int>>,seconds:timestamp_ntz,millis:timestamp,nanos:timestamp,day:date,span:interval"
+                + " day to second,wide:decimal(30,2)>");
+    String first =
+        "{255, 65535, 4294967295, 18446744073709551615, -1.5, é, ab, cd, [1, null], [[1, 2, 3], [4,"
+            + " 5, 6]], [[1, 2, 3], [4, 5, 6]], 1969-12-31 23:59:59, 1970-01-01 00:00:00.001,"
+            + " 1969-12-31 23:59:59.999999, 1970-01-02, INTERVAL '0 00:00:02' DAY TO SECOND,"
+            + " -1.25}";
+    String second = "{" + String.join(", ", Collections.nCopies(17, "null")) + "}";
+    for (boolean columnar : List.of(true, false)) {
+      assertThat(text(reader().option("columnar", columnar).load(path())))
+          .containsExactly(first, second);
+    }
+    for (String predicate :
+        List.of(
+            "u8 = 255",
+            "u8 < 300",
+            "u32 > -1",
+            "u64 > 1",
+            "half < 0",
+            "text = 'é'",
+            "blob = X'6162'",
+            "wide < 0",
+            "day = date '1970-01-02'",
+            "seconds > timestamp_ntz '1969-12-31 23:59:58.5'",
+            "millis = timestamp '1970-01-01 00:00:00.001'",
+            "nanos = timestamp '1969-12-31 23:59:59.999999'")) {
+      assertThat(load().where(predicate).count()).as(predicate).isEqualTo(1);
+      assertThat(load().where("NOT (" + predicate + ")").count()).as(predicate).isZero();
+    }
+
+    load().writeTo(name()).append();
+    assertThat(text(load())).containsExactly(first, second, first, second);
+    assertThat(Python.run(folder, "column", path(), "half")).isEqualTo("[-1.5, None, -1.5, None]");
+    assertThat(messages(catchThrowable(() -> append("SELECT 0.1F AS half"))))
+        .contains("column 'half'", "0.1");
+    assertThat(messages(catchThrowable(() -> append("SELECT -1 AS u8"))))
+        .contains("column 'u8'", "-1");
+  }
+
+  @Test
+  void aColumnThatCannotBeReadFailsOnlyItsQueries() throws Exception {
+    Python.run(folder, "write_odd", path());
+    assertThat(json(load().where("id > 0").select("id", "kind", "doc")))
+        .containsExactly("{'id':1,'doc':'{\\'a\\':1}'}", "{'id':2,'kind':'cat','doc':'[]'}");
+    assertThatThrownBy(() -> load().select("clock").collectAsList())
+        .hasMessageContainingAll("'clock'", "Time(SECOND");
+    assertThatThrownBy(() -> load().select("video").collectAsList())
+        .hasMessageContainingAll("'video'", "blob");
+    assertThat(ids(load().selectExpr("`a``b` AS id").where("id > 4"))).containsExactly(5L, 6L);
+    assertThatThrownBy(() -> append("SELECT 3L AS id"))
+        .hasMessageContainingAll("'kind'", "dictionary");
+  }
+}

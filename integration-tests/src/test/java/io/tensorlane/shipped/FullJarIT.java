@@ -1,0 +1,34 @@
+package io.tensorlane.shipped;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class FullJarIT {
+  @Test
+  void bringsNoLibraryThatSparkHas() throws IOException {
+    try (JarFile jar = new JarFile(Jvm.FULL_JAR.toFile())) {
+      assertThat(jar.stream().map(JarEntry::getName).filter(name -> name.endsWith(".class")))
+          .contains("org/lance/Dataset.class")
+          .allMatch(
+              name ->
+                  name.matches(
+                      "(io/tensorlane|org/lance|shaded/guava|io/questdb/jar/jni|org/apache/arrow/c)/.*|org/apache/arrow/dataset/scanner/Scan(ner|Task).class"));
+    }
+  }
+
+  @Test
+  void worksThroughSparkSubmitWithKryoRetriedTasksAndASmallHeap(@TempDir Path folder)
+      throws Exception {
+    Jvm.Result result = Jvm.submit(folder, Jvm.FULL_JAR, LanceJob.class, "600m");
+    assertThat(result.exitCode()).as(result.err()).isZero();
+    assertThat(result.out().lines())
+        .containsSubsequence(
+            "native library before: false", "[499500]", "[2000,2000] in 20 files", "[700000000]");
+  }
+}

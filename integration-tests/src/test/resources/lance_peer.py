@@ -1,0 +1,70 @@
+"""Python's side of the Lance tests. The first argument names a function, and the others go to it."""
+
+import datetime
+import decimal
+import sys
+
+import lance
+import numpy as np
+import pyarrow as pa
+
+
+def rows(path):
+    return lance.dataset(path).to_table().to_pylist()
+
+
+def same_rows(one, other):
+    print(rows(one) == rows(other))
+
+
+def column(path, name):
+    print(lance.dataset(path).to_table(columns=[name])[name].cast(pa.float32()).to_pylist())
+
+
+def show(path):
+    print(lance.dataset(path).schema.field("emb").type)
+    for row in rows(path):
+        print(ascii([str(v) if isinstance(v, (decimal.Decimal, datetime.datetime)) else v for v in row.values()]))
+
+
+def write_wide(path, version):
+    triple = pa.list_(pa.int32(), 3)
+    values = {
+        "u8": (255, pa.uint8()),
+        "u16": (2**16 - 1, pa.uint16()),
+        "u32": (2**32 - 1, pa.uint32()),
+        "u64": (2**64 - 1, pa.uint64()),
+        "half": (np.float16(-1.5), pa.float16()),
+        "text": ("é", pa.large_string()),
+        "blob": (b"ab", pa.large_binary()),
+        "fixed": (b"cd", pa.binary(2)),
+        "large": ([1, None], pa.large_list(pa.int32())),
+        "inner": ([[1, 2, 3], [4, 5, 6]], pa.list_(triple)),
+        "both": ([[1, 2, 3], [4, 5, 6]], pa.list_(triple, 2)),
+        "seconds": (-1, pa.timestamp("s")),
+        "millis": (1, pa.timestamp("ms", "America/New_York")),
+        "nanos": (-1, pa.timestamp("ns", "UTC")),
+        "day": (86_400_000, pa.date64()),
+        "span": (2, pa.duration("s")),
+        "wide": (decimal.Decimal("-1.25"), pa.decimal256(30, 2)),
+    }
+    table = pa.table({name: pa.array([value, None], kind) for name, (value, kind) in values.items()})
+    lance.write_dataset(table, path, data_storage_version=version)
+
+
+def write_odd(path):
+    table = pa.table(
+        {
+            "id": [0, 1, 2],
+            "kind": pa.array(["dog", None, "cat"]).dictionary_encode(),
+            "doc": pa.array([None, '{"a":1}', "[]"], pa.json_()),
+            "clock": pa.array([1, 2, 3], pa.time32("s")),
+            "a`b": [4, 5, 6],
+        }
+    )
+    video = pa.field("video", pa.large_binary(), metadata={"lance-encoding:blob": "true"})
+    lance.write_dataset(table.append_column(video, [[b"a", b"b", b"c"]]), path, data_storage_version="2.0")
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](*sys.argv[2:])
