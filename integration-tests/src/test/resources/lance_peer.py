@@ -63,7 +63,8 @@ def write_odd(path):
         }
     )
     video = pa.field("video", pa.large_binary(), metadata={"lance-encoding:blob": "true"})
-    lance.write_dataset(table.append_column(video, [[b"a", b"b", b"c"]]), path, data_storage_version="2.0")
+    videos = pa.array([b"a", b"b", b"c"], video.type)
+    lance.write_dataset(table.append_column(video, videos), path, data_storage_version="2.0")
 
 
 if __name__ == "__main__":

@@ -69,6 +69,7 @@ class LanceScanTest extends LanceTestBase {
     assertThat(metric(runScan(load().where("id >= 90")), "rowsRead")).isEqualTo(10);
     assertThat(json(load().where("id > 5").selectExpr("count(*) AS a", "count(1) + 1 AS b")))
         .containsExactly("{'a':94,'b':95}");
+    assertThat(json(load().selectExpr("count(DISTINCT 1) AS n"))).containsExactly("{'n':1}");
     assertThat(load().limit(7).count()).isEqualTo(7);
     assertThat(load().where("id > 1000").count()).isZero();
   }

@@ -1,6 +1,7 @@
 package io.tensorlane.lance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,9 +19,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class LanceTypesTest extends LanceTestBase {
-  private void assertRoundTrips(Dataset<Row> rows) throws Exception {
-    // Spark 3.5 lets no interval through save().
-    rows.writeTo(name()).createOrReplace();
+  private void assertRoundTrips(Dataset<Row> rows) {
+    writer(rows).save(path());
     for (boolean columnar : List.of(true, false)) {
       Dataset<Row> table = reader().option("columnar", columnar).load(path());
       assertThat(table.schema()).isEqualTo(rows.schema().asNullable());
@@ -45,7 +45,7 @@ class LanceTypesTest extends LanceTestBase {
 
   @ParameterizedTest
   @MethodSource("values")
-  void typesThatArrowLacksRoundTripAtAnyDepth(String value) throws Exception {
+  void typesThatArrowLacksRoundTripAtAnyDepth(String value) {
     assertRoundTrips(
         spark.sql(
             "SELECT v, array(v, null) AS list, if(id = 2, null, named_struct('v', v, 'n', id)) AS s, map(id, v) AS m FROM (SELECT id, if(id = 1, null, %s) AS v FROM range(0, 4, 1, 1))"
@@ -54,13 +54,13 @@ class LanceTypesTest extends LanceTestBase {
 
   @Test
   void aCollatedStringIsComparedBySpark() {
-    org.junit.jupiter.api.Assumptions.assumeFalse(SPARK_3);
+    assumeFalse(SPARK_3);
     append("SELECT 'Text' COLLATE UTF8_LCASE AS s");
     assertThat(load().where("s = 'tEXT'").count()).isEqualTo(1);
   }
 
   @Test
-  void userDefinedTypesAndMetadataRoundTrip() throws Exception {
+  void userDefinedTypesAndMetadataRoundTrip() {
     Metadata metadata = new MetadataBuilder().putString("unit", "m").putLong("rank", 3).build();
     StructType schema =
         new StructType()
@@ -77,7 +77,7 @@ class LanceTypesTest extends LanceTestBase {
   }
 
   @Test
-  void raggedEmptyAndNullListsStayDistinct() throws Exception {
+  void raggedEmptyAndNullListsStayDistinct() {
     assertRoundTrips(
         spark.sql(
             "SELECT * FROM VALUES (array(array(1, 2), array(3), array(), null, array(null))),"
@@ -85,7 +85,7 @@ class LanceTypesTest extends LanceTestBase {
   }
 
   @Test
-  void anIssueTrackersExportRoundTrips() throws Exception {
+  void anIssueTrackersExportRoundTrips() {
     Dataset<Row> issues =
         spark.sql(
             """

@@ -8,11 +8,15 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionStart;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -56,6 +60,7 @@ class LanceWriteTest extends LanceTestBase {
     append("SELECT id FROM range(0)");
     append("SELECT id FROM range(0)");
     assertThat(json(load())).isEmpty();
+    assertThat(json(load().where("id > 0").selectExpr("count(*) AS n"))).containsExactly("{'n':0}");
     assertThat(latestVersion()).isEqualTo(1);
     append("SELECT id FROM range(2)");
     writer("SELECT 'a' AS text WHERE false").mode(SaveMode.Overwrite).save(path());
@@ -71,6 +76,37 @@ class LanceWriteTest extends LanceTestBase {
         .save(path());
     assertThat(json(load())).containsExactly("{'text':'2'}", "{'text':'3'}");
     assertThat(ids(reader().option("version", 1).load(path()))).isEqualTo(range(4));
+  }
+
+  @Test
+  void anOverwriteMayReorderColumns() {
+    append("SELECT 1 AS a, 2 AS b");
+    writer("SELECT 20 AS b, 10 AS a").mode(SaveMode.Overwrite).save(path());
+    append("SELECT 100 AS a, 200 AS b");
+    assertThat(json(load())).containsExactly("{'b':20,'a':10}", "{'b':200,'a':100}");
+  }
+
+  @Test
+  void aPlanShowsNoCredential() throws Exception {
+    List<String> plans = new CopyOnWriteArrayList<>();
+    SparkListener listener =
+        new SparkListener() {
+          @Override
+          public void onOtherEvent(SparkListenerEvent event) {
+            if (event instanceof SparkListenerSQLExecutionStart start) {
+              plans.add(start.physicalPlanDescription());
+            }
+          }
+        };
+    spark.sparkContext().addSparkListener(listener);
+    writer("SELECT 1 AS id")
+        .option("storage.account_key", "hunter2")
+        .option("access_key_id", "hunter2")
+        .option("storage.region", "somewhere")
+        .save(path());
+    spark.sparkContext().listenerBus().waitUntilEmpty();
+    spark.sparkContext().removeSparkListener(listener);
+    assertThat(String.join("", plans)).contains("somewhere").doesNotContain("hunter2");
   }
 
   @Test
@@ -200,6 +236,15 @@ class LanceWriteTest extends LanceTestBase {
     spark.range(2).writeTo(name()).createOrReplace();
     assertThat(json(spark.table(name()))).containsExactly("{'id':0}", "{'id':1}");
     assertThat(latestVersion()).isEqualTo(6);
+  }
+
+  @Test
+  void worksFromSaveAsTable() {
+    assertThat(spark.catalog().tableExists(name())).isFalse();
+    writer("SELECT 0L AS id").saveAsTable(name());
+    writer("SELECT 1L AS id").mode(SaveMode.Append).saveAsTable(name());
+    assertThat(spark.catalog().tableExists(name())).isTrue();
+    assertThat(ids(load())).isEqualTo(range(2));
   }
 
   @Test

@@ -18,7 +18,7 @@ class PythonTest extends LanceTestBase {
   void pythonReadsOurTable() throws Exception {
     writer(
             """
-            SELECT id, if(id = 1, null, 'é') AS text, 1.50 AS price, timestamp '2026-01-01 00:00:00Z' AS at, array(0.5F, id) AS emb,
+            SELECT id, if(id = 1, null, 'é') AS text, 1.50 AS price, timestamp '2026-01-01 00:00:00Z' AS at, array(0.5F, float(id)) AS emb,
               if(id = 1, null, named_struct('tags', array('a', null))) AS s, map('k', id) AS m, null AS nothing FROM range(0, 2, 1, 1)
             """)
         .option("vectorColumns", "emb:2")

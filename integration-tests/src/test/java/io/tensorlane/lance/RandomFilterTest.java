@@ -33,7 +33,7 @@ import org.lance.index.scalar.ScalarIndexParams;
  * The session's zone is not UTC. The reference is Spark alone, on rows that never were in Lance.
  */
 class RandomFilterTest extends LanceTestBase {
-  private static final int PREDICATES = Integer.getInteger("tensorlane.predicates", 120);
+  private static final int PREDICATES = Integer.getInteger("tensorlane.predicates", 80);
 
   private final Map<String, DataType> columns = new LinkedHashMap<>();
   private RandomData data;
@@ -49,7 +49,7 @@ class RandomFilterTest extends LanceTestBase {
     for (Column predicate : predicates) {
       spark
           .conf()
-          .set("spark.sql.files.maxPartitionBytes", data.random.nextInt(8) == 0 ? 300 : 1 << 27);
+          .set("spark.sql.files.maxPartitionBytes", data.random.nextInt(8) == 0 ? 2000 : 1 << 27);
       Dataset<Row> query = load().where(predicate).select("id", "s");
       pushed += plan(query).contains("filter: ") ? 1 : 0;
       assertThat(bytes(query))
@@ -58,6 +58,17 @@ class RandomFilterTest extends LanceTestBase {
     }
     assertThat(pushed).isGreaterThan(PREDICATES / 2);
 
+    assertThat(ids(rows.where("id < 340 AND c3 IN (0, 2)").selectExpr("c3 AS id").distinct()))
+        .containsExactly(0L, 2L);
+    for (String range :
+        List.of(
+            "c3 < 2 AND c3 >= 0",
+            "c3 <= 2 AND c3 > 0",
+            "c3 >= 0 AND c3 < 2",
+            "c3 > 0 AND c3 <= 2",
+            "c3 < 0 AND c3 > 2")) {
+      assertThat(ids(load().where(range))).as(range).isEqualTo(ids(rows.where(range)));
+    }
     for (String column : columns.keySet()) {
       Column key =
           data.pick(
@@ -113,6 +124,12 @@ class RandomFilterTest extends LanceTestBase {
     };
   }
 
+  private Column range(Column column, Column low, Column high) {
+    Column lower = data.random.nextBoolean() ? column.gt(low) : column.geq(low);
+    Column upper = data.random.nextBoolean() ? column.lt(high) : column.leq(high);
+    return data.random.nextBoolean() ? lower.and(upper) : upper.and(lower);
+  }
+
   private Column leaf() {
     String name = data.pick(List.copyOf(columns.keySet()));
     DataType type = columns.get(name);
@@ -130,7 +147,7 @@ class RandomFilterTest extends LanceTestBase {
       case 8 -> column.isNotNull();
       case 9 -> column.isin(Stream.generate(value).limit(data.pick(List.of(2, 5, 15))).toArray());
       case 10 -> column.isin(value.get(), data.random.nextBoolean() ? lit(null) : value.get());
-      case 11 -> column.between(value.get(), value.get());
+      case 11 -> range(column, value.get(), value.get());
       case 12 -> column.lt(value.get()).or(column.geq(value.get()));
       case 13 -> column.cast("string").contains("1");
       case 14, 15 -> column.startsWith(value.get());

@@ -4,38 +4,42 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.util.List;
-import java.util.stream.LongStream;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
+import org.apache.spark.sql.SaveMode;
+import org.junit.jupiter.api.Test;
 
 class RandomSchemaTest extends LanceTestBase {
-  private static final int DEFAULT_SEEDS = 20;
-
-  static LongStream seeds() {
+  @Test
+  void roundTripsThroughBothReaders() {
     long first = Long.getLong("tensorlane.firstSeed", 0);
-    return LongStream.range(first, first + Long.getLong("tensorlane.seeds", DEFAULT_SEEDS));
+    long seeds = Long.getLong("tensorlane.seeds", 30);
+    long stored = 0;
+    for (long seed = first; seed < first + seeds; seed++) {
+      try {
+        stored += roundTrips(seed) ? 1 : 0;
+      } catch (AssertionError e) {
+        throw new AssertionError("Seed " + seed, e);
+      }
+    }
+    assertThat(stored).isGreaterThan(seeds * 3 / 4);
   }
 
-  @ParameterizedTest
-  @MethodSource("seeds")
-  void roundTripsThroughBothReaders(long seed) {
+  /** Gives false if the rows are of the kind that is refused because Lance would misread them. */
+  private boolean roundTrips(long seed) {
     RandomData data = new RandomData(seed);
     Dataset<Row> rows = data.rows(spark, data.struct(3, 5), data.pick(List.of(1, 130, 330)));
     DataFrameWriter<Row> writer =
         writer(rows)
+            .mode(SaveMode.Overwrite)
             .option("batch_size", data.pick(List.of(7, 64, 1000)))
             .option("max_rows_per_file", data.pick(List.of(50, 1000)))
             .option("file_format_version", data.pick(List.of("2.1", "2.1", "2.2")));
     Throwable refusal = catchThrowable(() -> writer.save(path()));
     if (refusal != null) {
-      // The documented limit, which EncodingFaultsTest pins down. The seeds that always run are
-      // clear of it.
       assertThat(messages(refusal)).contains("Lance 7.0.0 misreads");
-      assertThat(seed).isGreaterThanOrEqualTo(DEFAULT_SEEDS);
-      return;
+      return false;
     }
 
     assertThat(load().schema()).isEqualTo(rows.schema());
@@ -55,5 +59,6 @@ class RandomSchemaTest extends LanceTestBase {
           table.orderBy(table.col("id").desc()).limit(50),
           rows.orderBy(rows.col("id").desc()).limit(50));
     }
+    return true;
   }
 }

@@ -1,6 +1,7 @@
 package io.tensorlane.connector.lance;
 
 import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.connector.lance.options.LanceOptions;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
@@ -87,6 +88,7 @@ public final class LanceSource
   private static PathTable table(Map<String, String> options, Optional<StructType> declared) {
     SparkSession spark = SparkSession.active();
     PathCatalog.register(spark);
+    LanceOptions.hideCredentials(spark.sessionState().conf());
     return new PathTable(spark, options, declared);
   }
 }

@@ -1,8 +1,11 @@
 package io.tensorlane.connector.lance;
 
+import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.connector.interop.Unchecked;
 import io.tensorlane.connector.lance.options.Locations;
 import io.tensorlane.connector.lance.options.TimeTravel;
 import io.tensorlane.connector.lance.sdk.Snapshot;
+import io.tensorlane.connector.lance.sdk.TableLayout;
 import io.tensorlane.connector.lance.sdk.TableLocation;
 import io.tensorlane.connector.lance.sdk.VersionChoice;
 import io.tensorlane.connector.lance.write.WriteMode;
@@ -10,6 +13,8 @@ import io.tensorlane.connector.options.Options;
 import io.tensorlane.format.UsageException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.connector.catalog.Identifier;
@@ -17,6 +22,7 @@ import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
@@ -57,17 +63,28 @@ public final class PathCatalog implements StagingTableCatalog {
 
   @Override
   public Table loadTable(Identifier table) throws NoSuchTableException {
+    return read(table, new VersionChoice.Latest());
+  }
+
+  @Override
+  public Table loadTable(Identifier table, Set<TableWritePrivilege> privileges)
+      throws NoSuchTableException {
     return load(table, new VersionChoice.Latest());
   }
 
   @Override
+  public boolean tableExists(Identifier table) {
+    return isPath(table) && TableLayout.exists(location(table));
+  }
+
+  @Override
   public Table loadTable(Identifier table, String version) throws NoSuchTableException {
-    return load(table, TimeTravel.numberOrTag(version));
+    return read(table, TimeTravel.numberOrTag(version));
   }
 
   @Override
   public Table loadTable(Identifier table, long epochMicros) throws NoSuchTableException {
-    return load(table, TimeTravel.asOf(epochMicros));
+    return read(table, TimeTravel.asOf(epochMicros));
   }
 
   @Override
@@ -121,6 +138,20 @@ public final class PathCatalog implements StagingTableCatalog {
   @Override
   public void renameTable(Identifier from, Identifier to) {
     throw new UsageException("A Lance path cannot be renamed in SQL. Move the folder instead.");
+  }
+
+  /**
+   * Spark would swallow the usual exception, try the name as a file source, and report that Lance
+   * is none.
+   */
+  private Table read(Identifier table, VersionChoice choice) throws NoSuchTableException {
+    try {
+      return load(table, choice);
+    } catch (NoSuchTableException e) {
+      throw Unchecked.raise(
+          new AnalysisException(
+              e.getErrorClass(), ScalaCollections.toScalaMap(e.getMessageParameters())));
+    }
   }
 
   private Table load(Identifier table, VersionChoice choice) throws NoSuchTableException {

@@ -2,6 +2,7 @@ package io.tensorlane.connector.lance;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tensorlane.connector.interop.Unchecked;
 import io.tensorlane.connector.lance.options.Locations;
 import io.tensorlane.connector.lance.sdk.TableLayout;
 import io.tensorlane.connector.lance.sdk.TableLocation;
@@ -40,7 +41,7 @@ public final class SaveSink implements TableProvider {
     if ((mode == WriteMode.CREATE || mode == WriteMode.CREATE_IF_ABSENT)
         && TableLayout.exists(table)) {
       if (mode == WriteMode.CREATE) {
-        raise(
+        throw Unchecked.raise(
             QueryCompilationErrors.outputPathAlreadyExistsError(
                 new org.apache.hadoop.fs.Path(table.uri())));
       }
@@ -52,12 +53,6 @@ public final class SaveSink implements TableProvider {
         .option(MODE, mode.name())
         .mode(SaveMode.Append)
         .save();
-  }
-
-  /** Throws Spark's own checked exception, which is the one that jobs catch. */
-  @SuppressWarnings("unchecked")
-  private static <T extends Throwable> void raise(Throwable failure) throws T {
-    throw (T) failure;
   }
 
   @Override

@@ -49,10 +49,10 @@ record Cut(Condition below, Condition atLeast, Condition atMost, Condition above
     String to = Literals.bigint(next.longValue());
     return Optional.of(
         new Cut(
-            Condition.of(ticks + " < " + from),
-            Condition.of(ticks + " >= " + from),
-            Condition.of(ticks + " < " + to),
-            Condition.of(ticks + " >= " + to)));
+            Condition.of(ticks, Comparison.LESS, from),
+            Condition.of(ticks, Comparison.AT_LEAST, from),
+            Condition.of(ticks, Comparison.LESS, to),
+            Condition.of(ticks, Comparison.AT_LEAST, to)));
   }
 
   private static BigInteger firstTick(BigInteger micros, long nanosPerTick) {
@@ -70,31 +70,30 @@ record Cut(Condition below, Condition atLeast, Condition atMost, Condition above
     if (Double.isNaN(value)) {
       return Optional.empty();
     }
-    BiFunction<String, Double, Condition> is =
-        (symbol, bound) ->
+    BiFunction<Comparison, Double, Condition> is =
+        (comparison, bound) ->
             Condition.of(
-                "%s %s CAST('%s' AS %s)"
-                    .formatted(
-                        column,
-                        symbol,
-                        single ? Float.toString(bound.floatValue()) : bound.toString(),
-                        single ? "FLOAT" : "DOUBLE"));
-    Condition negativeNan = is.apply("<", Double.NEGATIVE_INFINITY);
-    Condition other = is.apply(">=", Double.NEGATIVE_INFINITY);
+                column,
+                comparison,
+                single
+                    ? "CAST('" + bound.floatValue() + "' AS FLOAT)"
+                    : "CAST('" + bound + "' AS DOUBLE)");
+    Condition negativeNan = is.apply(Comparison.LESS, Double.NEGATIVE_INFINITY);
+    Condition other = is.apply(Comparison.AT_LEAST, Double.NEGATIVE_INFINITY);
     if (value == 0) {
       double least = single ? Float.MIN_VALUE : Double.MIN_VALUE;
       return Optional.of(
           new Cut(
-              is.apply("<=", -least).and(other),
-              is.apply(">", -least).or(negativeNan),
-              is.apply("<", least).and(other),
-              is.apply(">=", least).or(negativeNan)));
+              is.apply(Comparison.AT_MOST, -least).and(other),
+              is.apply(Comparison.GREATER, -least).or(negativeNan),
+              is.apply(Comparison.LESS, least).and(other),
+              is.apply(Comparison.AT_LEAST, least).or(negativeNan)));
     }
     return Optional.of(
         new Cut(
-            is.apply("<", value).and(other),
-            is.apply(">=", value).or(negativeNan),
-            is.apply("<=", value).and(other),
-            is.apply(">", value).or(negativeNan)));
+            is.apply(Comparison.LESS, value).and(other),
+            is.apply(Comparison.AT_LEAST, value).or(negativeNan),
+            is.apply(Comparison.AT_MOST, value).and(other),
+            is.apply(Comparison.GREATER, value).or(negativeNan)));
   }
 }

@@ -48,7 +48,7 @@ record FilterColumn(String sql, Field field, DataType type) {
     if (literal.isEmpty()) {
       return Cut.of(sql, field.getType(), value).map(cut -> cut.select(comparison));
     }
-    Condition plain = Condition.of(sql + " " + comparison.symbol + " " + literal.get());
+    Condition plain = Condition.of(sql, comparison, literal.get());
     return Optional.of(comparison == Comparison.UNEQUAL ? withoutNulls(plain) : plain);
   }
 
@@ -92,8 +92,10 @@ record FilterColumn(String sql, Field field, DataType type) {
     String to = Literals.quoted(prefix.substring(0, prefix.length() - 1) + (char) (last + 1));
     return Optional.of(
         wanted
-            ? Condition.of(sql + " >= " + from).and(Condition.of(sql + " < " + to))
-            : Condition.of(sql + " < " + from).or(Condition.of(sql + " >= " + to)));
+            ? Condition.of(sql, Comparison.AT_LEAST, from)
+                .and(Condition.of(sql, Comparison.LESS, to))
+            : Condition.of(sql, Comparison.LESS, from)
+                .or(Condition.of(sql, Comparison.AT_LEAST, to)));
   }
 
   Condition endsWith(String suffix, boolean wanted) {

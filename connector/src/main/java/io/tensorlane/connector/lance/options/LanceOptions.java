@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.spark.sql.internal.SQLConf;
 
 /** The keys of all options. Where one has several, they are in order of precedence. */
 public final class LanceOptions {
@@ -27,6 +28,8 @@ public final class LanceOptions {
 
   private static final String BATCH_SIZE = "batch_size";
   private static final int MAX_BATCH_ROWS = 1 << 24;
+  private static final String MASKED_OPTIONS = "spark.sql.redaction.options.regex";
+  private static final String CREDENTIALS = "(?i:storage\\..*(key|credential)|access_key_id)";
   private static final String STORAGE_PREFIX = "storage.";
   private static final List<String> BARE_STORAGE =
       List.of(
@@ -68,6 +71,17 @@ public final class LanceOptions {
 
   public static Optional<Integer> batchRows(Options options) {
     return options.integer(BATCH_SIZE, 1, MAX_BATCH_ROWS);
+  }
+
+  /**
+   * Spark prints a write's options in its plan, and by itself masks only secrets, tokens and
+   * passwords.
+   */
+  public static void hideCredentials(SQLConf conf) {
+    String masked = conf.getConfString(MASKED_OPTIONS, "(?i)url");
+    if (!masked.contains(CREDENTIALS)) {
+      conf.setConfString(MASKED_OPTIONS, masked + "|" + CREDENTIALS);
+    }
   }
 
   /** The options for Lance's object store. */

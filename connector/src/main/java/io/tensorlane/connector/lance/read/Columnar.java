@@ -14,7 +14,7 @@ public enum Columnar {
   FALSE;
 
   /** Measured: see docs/performance.md. */
-  private static final int MAX_AUTO_COLUMNS = 8;
+  private static final int MAX_AUTO_COLUMNS = 26;
 
   boolean appliesTo(List<Field> columns) {
     return this != FALSE

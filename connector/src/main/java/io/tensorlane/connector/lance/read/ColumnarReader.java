@@ -1,11 +1,9 @@
 package io.tensorlane.connector.lance.read;
 
-import java.time.Duration;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** Gives Spark vectors that read Lance's memory in place. */
 final class ColumnarReader extends BatchesReader<ColumnarBatch> {
-  private static final Duration FEEDER_WAIT = Duration.ofMinutes(1);
 
   private volatile Thread consumer = Thread.currentThread();
 
@@ -42,7 +40,7 @@ final class ColumnarReader extends BatchesReader<ColumnarBatch> {
 
   private void closeAfter(Thread feeder) {
     try (batches) {
-      feeder.join(FEEDER_WAIT.toMillis());
+      feeder.join();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

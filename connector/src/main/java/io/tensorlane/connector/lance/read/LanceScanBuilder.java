@@ -139,7 +139,8 @@ public final class LanceScanBuilder
 
   @Override
   public Scan build() {
-    if (counts > 0 && conditions.isEmpty()) {
+    // Without tasks, the sum of their counts would be null.
+    if (counts > 0 && (conditions.isEmpty() || snapshot.rows() == 0)) {
       return new CountScan(snapshot.version(), snapshot.rows(), counts);
     }
     Set<String> filterColumns =

@@ -83,7 +83,9 @@ public final class Commit {
     new CommitBuilder(spec.table.uri(), ArrowMemory.root())
         .writeParams(spec.table.storageOptions())
         .storageFormat(spec.format.inCommits())
-        .maxRetries(0)
+
+        // This counts attempts, and 0 would mean the default of 20.
+        .maxRetries(1)
         .execute(transaction)
         .close();
   }
@@ -124,9 +126,10 @@ public final class Commit {
     for (long number = tried + 1; number <= latest.version(); number++) {
       try (Dataset version =
           Datasets.checkOut(spec.table, latest, number).orElseThrow(this::unknownOutcome)) {
-        if (version.getFragments().stream()
-            .flatMap(fragment -> fragment.metadata().getFiles().stream())
-            .anyMatch(file -> file.getPath().equals(ours))) {
+        if (Snapshot.canListFragments(version)
+            && version.getFragments().stream()
+                .flatMap(fragment -> fragment.metadata().getFiles().stream())
+                .anyMatch(file -> file.getPath().equals(ours))) {
           return true;
         }
       }

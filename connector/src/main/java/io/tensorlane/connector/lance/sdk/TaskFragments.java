@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
 import org.lance.FragmentMetadata;
 import org.slf4j.Logger;
@@ -57,6 +58,12 @@ public final class TaskFragments implements AutoCloseable {
 
   public WrittenFragments finish() throws InterruptedException {
     endFile();
+    // The driver no longer listens to a task that it has killed, so nobody else would remove the
+    // files.
+    TaskContext task = TaskContext.get();
+    if (task != null) {
+      task.killTaskIfInterrupted();
+    }
     finished = true;
     return new WrittenFragments(written);
   }
