@@ -52,7 +52,7 @@ final class PageEncodings {
           : new Leaf(column, lists + 1, structs, listInStruct || structs > 0);
     }
 
-    long maxGaps() {
+    int maxGaps() {
       int bits = bitLength(lists) + bitLength(1 + structs + 2 * lists);
       return GAP_BUDGET_BITS / bits - LeafProfile.WINDOW_VALUES;
     }
