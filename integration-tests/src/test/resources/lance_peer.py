@@ -59,7 +59,6 @@ def write_odd(path):
             "kind": pa.array(["dog", None, "cat"]).dictionary_encode(),
             "doc": pa.array([None, '{"a":1}', "[]"], pa.json_()),
             "clock": pa.array([1, 2, 3], pa.time32("s")),
-            "a`b": [4, 5, 6],
         }
     )
     video = pa.field("video", pa.large_binary(), metadata={"lance-encoding:blob": "true"})

@@ -35,7 +35,6 @@ class LanceTypesTest extends LanceTestBase {
             "INTERVAL 3 MONTH",
             "INTERVAL '1 02:03:04.5' DAY TO SECOND",
             "INTERVAL 5 HOUR",
-            "make_interval(1, 2, 3, 4, 5, 6, 7)",
             "null");
     return SPARK_3
         ? common

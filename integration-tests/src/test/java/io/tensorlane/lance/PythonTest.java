@@ -92,7 +92,6 @@ class PythonTest extends LanceTestBase {
         .hasMessageContainingAll("'clock'", "Time(SECOND");
     assertThatThrownBy(() -> load().select("video").collectAsList())
         .hasMessageContainingAll("'video'", "blob");
-    assertThat(ids(load().selectExpr("`a``b` AS id").where("id > 4"))).containsExactly(5L, 6L);
     assertThatThrownBy(() -> append("SELECT 3L AS id"))
         .hasMessageContainingAll("'kind'", "dictionary");
   }

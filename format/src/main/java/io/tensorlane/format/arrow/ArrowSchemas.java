@@ -78,17 +78,14 @@ public final class ArrowSchemas {
                 path, String.valueOf(field.metadata().map().apply(FieldKeys.VECTOR_SIZE)))
             : NO_VECTOR;
     return field(
-        new Place(field.name(), path, field.nullable(), vectorSize, path.equals(field.name())),
-        field.dataType(),
-        metadata);
+        new Place(field.name(), path, field.nullable(), vectorSize), field.dataType(), metadata);
   }
 
   /** Where a type stands in its column. */
-  private record Place(
-      String name, String path, boolean nullable, int vectorSize, boolean isColumn) {
+  private record Place(String name, String path, boolean nullable, int vectorSize) {
 
     Place child(String childName, boolean childNullable) {
-      return new Place(childName, path, childNullable, NO_VECTOR, false);
+      return new Place(childName, path, childNullable, NO_VECTOR);
     }
   }
 
@@ -116,7 +113,7 @@ public final class ArrowSchemas {
       type = vector ? new ArrowType.FixedSizeList(place.vectorSize()) : ArrowType.List.INSTANCE;
       children.add(
           field(
-              new Place("item", place.path(), true, vector ? NO_VECTOR : place.vectorSize(), false),
+              new Place("item", place.path(), true, vector ? NO_VECTOR : place.vectorSize()),
               array.elementType()));
     } else if (plain instanceof MapType map) {
       type = nativeMaps ? new ArrowType.Map(false) : ArrowType.List.INSTANCE;
@@ -135,8 +132,8 @@ public final class ArrowSchemas {
       for (StructField child : struct.fields()) {
         children.add(fieldOf(child, Names.inside(place.path(), child.name())));
       }
-    } else if (plain instanceof NullType && !place.isColumn()) {
-      // Lance cannot write Arrow's null type below a null struct.
+    } else if (plain instanceof NullType) {
+      // Lance cannot write Arrow's null type below a null struct, and aborts on Arrow 12's.
       type = ArrowType.Bool.INSTANCE;
       metadata.put(FieldKeys.SPARK_TYPE, plain.sql());
     } else {
@@ -157,7 +154,6 @@ public final class ArrowSchemas {
       return new ArrowType.Duration(MICROS);
     }
     return switch (type.typeName()) {
-      case "void" -> ArrowType.Null.INSTANCE;
       case "boolean" -> ArrowType.Bool.INSTANCE;
       case "float" -> new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE);
       case "double" -> new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE);

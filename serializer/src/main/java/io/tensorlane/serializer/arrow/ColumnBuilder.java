@@ -3,7 +3,6 @@ package io.tensorlane.serializer.arrow;
 import java.util.BitSet;
 import java.util.List;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
-import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 
@@ -94,14 +93,11 @@ abstract class ColumnBuilder {
   }
 
   final void finish(BatchParts parts) {
-    boolean nullType = target.type() instanceof ArrowType.Null;
-    parts.nodes().add(new ArrowFieldNode(count, nullType ? count : nulls.cardinality()));
-    if (!nullType) {
-      Bits.moveInverted(nulls, count, validity);
-      parts.add(validity);
-    }
+    parts.nodes().add(new ArrowFieldNode(count, nulls.cardinality()));
+    Bits.moveInverted(nulls, count, validity);
+    parts.add(validity);
     finishValues(parts);
-    nulls.clear();
+
     finishedCount += count;
     count = 0;
   }

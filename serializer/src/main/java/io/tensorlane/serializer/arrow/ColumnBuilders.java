@@ -68,7 +68,10 @@ final class ColumnBuilders {
   private ColumnBuilder builder(DataType declared, Target target) {
     Field field = target.field();
     Optional<DataType> plainHeld = SparkSchemas.plainTypeOf(field);
-    if (plainHeld.isEmpty() || FieldKeys.isJson(field) || field.getDictionary() != null) {
+    if (plainHeld.isEmpty()
+        || FieldKeys.isJson(field)
+        || field.getDictionary() != null
+        || field.getType() instanceof ArrowType.Null) {
       throw new UsageException(
           "Spark cannot write to column '%s', which is stored as %s. Leave it out, or overwrite the table."
               .formatted(target.path(), SparkSchemas.describe(field)));
@@ -116,8 +119,6 @@ final class ColumnBuilders {
       return new BytesBuilder(target, held instanceof StringType);
     } else if (held.equals(plain) && target.type() instanceof ArrowType.Bool) {
       return new BooleanBuilder(target);
-    } else if (held.equals(plain) && held instanceof NullType) {
-      return new NullBuilder(target);
     }
     return NumberEncoding.of(plain, target.field())
         .map(encoding -> new NumberBuilder(target, plain, encoding))

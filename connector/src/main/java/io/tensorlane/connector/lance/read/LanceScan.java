@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.StringJoiner;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.metric.CustomMetric;
@@ -92,11 +93,20 @@ final class LanceScan implements Scan, Batch, SupportsReportStatistics, UnsafeRo
                     Projection.storedFields(pushdown.columns(), snapshot.schema().getFields())),
             pushdown.order(),
             pushdown.limit(),
-            settings.useScalarIndex());
+            settings.useScalarIndex() && !filtersFloats());
     return new LanceReaderFactory(
         new TaskScan(snapshot.version(), request, projection, settings.batchRows(), width.varies()),
         columnar,
         pushdown.counts());
+  }
+
+  /** A BITMAP index gives wrong rows for some ranges of floats. */
+  private boolean filtersFloats() {
+    return snapshot.schema().getFields().stream()
+        .anyMatch(
+            field ->
+                field.getType() instanceof ArrowType.FloatingPoint
+                    && pushdown.filterColumns().contains(field.getName()));
   }
 
   /** Upper bounds, since nothing is known of how many rows a filter keeps. */
