@@ -1,6 +1,7 @@
 package io.tensorlane.lance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.util.List;
@@ -20,7 +21,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class LanceTypesTest extends LanceTestBase {
   private void assertRoundTrips(Dataset<Row> rows) {
-    writer(rows).save(path());
+    // Spark 3.5 lets no interval through save().
+    assertThatCode(() -> rows.writeTo(name()).createOrReplace()).doesNotThrowAnyException();
     for (boolean columnar : List.of(true, false)) {
       Dataset<Row> table = reader().option("columnar", columnar).load(path());
       assertThat(table.schema()).isEqualTo(rows.schema().asNullable());
