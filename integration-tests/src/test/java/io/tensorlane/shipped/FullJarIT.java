@@ -18,7 +18,7 @@ class FullJarIT {
           .allMatch(
               name ->
                   name.matches(
-                      "(io/tensorlane|org/lance|shaded/guava|io/questdb/jar/jni|org/apache/arrow/c)/.*|org/apache/arrow/dataset/scanner/Scan(ner|Task).class"));
+                      "(META-INF/versions/9/)?(io/tensorlane|org/lance|shaded/guava|io/questdb/jar/jni|org/apache/arrow/c)/.*|org/apache/arrow/dataset/scanner/Scan(ner|Task).class"));
     }
   }
 
