@@ -18,7 +18,6 @@ import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.junit.jupiter.api.Disabled;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -63,8 +62,9 @@ class LanceScanTest extends LanceTestBase {
     assertThat(plan(load().limit(7))).contains("limit: 7");
     assertThat(plan(load().orderBy("s").limit(3))).contains("order: [s ASC NULLS FIRST], limit: 3");
     assertThat(plan(load().orderBy("d").limit(3))).doesNotContain("limit: ");
-    assertThat(plan(load().groupBy().count())).contains("LocalTableScan");
-    assertThat(plan(load().where("id > 5").groupBy().count())).contains("aggregate: COUNT(*)");
+    assertThat(plan(load().groupBy().count())).contains("100 AS count").doesNotContain("LanceScan");
+    assertThat(plan(load().where("id > 5").groupBy().count()))
+        .containsPattern("lance\\[] LanceScan .*filter: ");
     assertThat(plan(reader().option("pushDownFilters", false).load(path()).where("id > 5")))
         .doesNotContain("filter: ");
     assertThat(metric(runScan(load().where("id >= 90")), "rowsRead")).isEqualTo(10);
@@ -75,10 +75,14 @@ class LanceScanTest extends LanceTestBase {
   }
 
   @Test
-  @Disabled("Fails: Spark pushes this down as COUNT(*), and the scan cannot tell the two apart")
   void countsADistinctConstantOnce() {
     append("SELECT id FROM range(100)");
     assertThat(json(load().selectExpr("count(DISTINCT 1) AS n"))).containsExactly("{'n':1}");
+    assertThat(
+            json(load().selectExpr("count(*) + 1 AS n", "count(1) FILTER (WHERE id < 3) AS few")))
+        .containsExactly("{'n':101,'few':3}");
+    assertThat(json(load().selectExpr("count(null) AS n"))).containsExactly("{'n':0}");
+    assertThat(load().sample(0.5, 1).count()).isBetween(20L, 80L);
   }
 
   @Test

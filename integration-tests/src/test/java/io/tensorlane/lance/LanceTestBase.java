@@ -45,7 +45,7 @@ public abstract class LanceTestBase extends LocalSparkTest {
         .forEach(left::add);
     if (ArrowMemory.root().getAllocatedMemory() > 0
         || !ArrowMemory.root().getChildAllocators().isEmpty()) {
-      left.add(ArrowMemory.root().toString());
+      left.add(ArrowMemory.root().getAllocatedMemory() + " bytes, or an allocator");
     }
     if (OpenTables.users() > 0) {
       left.add(OpenTables.users() + " users of tables");

@@ -2,6 +2,7 @@ package io.tensorlane.connector.lance;
 
 import io.tensorlane.connector.interop.SessionHooks;
 import io.tensorlane.connector.lance.read.LanceScanBuilder;
+import io.tensorlane.connector.lance.read.ManifestCount;
 import io.tensorlane.connector.lance.read.RowMetadata;
 import io.tensorlane.connector.lance.read.ScanSettings;
 import io.tensorlane.connector.lance.sdk.Snapshot;
@@ -21,6 +22,7 @@ abstract class ReadableTable implements SupportsRead, SupportsMetadataColumns {
 
   ReadableTable(SparkSession spark) {
     this.spark = spark;
+    SessionHooks.addOptimization(new ManifestCount());
   }
 
   abstract Snapshot snapshot();

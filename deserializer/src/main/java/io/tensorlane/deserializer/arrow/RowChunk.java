@@ -1,7 +1,6 @@
 package io.tensorlane.deserializer.arrow;
 
 import io.tensorlane.format.UnfitDataException;
-import java.util.Arrays;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 /**
@@ -12,6 +11,9 @@ public final class RowChunk {
   private static final int TARGET_BYTES = 128 << 10;
   private static final int MAX_ROWS = 512;
   private static final int MAX_ROW_BYTES = Integer.MAX_VALUE - 15;
+
+  /** Copying these is several times faster than {@code Arrays.fill}. */
+  private static final byte[] ZEROS = new byte[4096];
 
   byte[] bytes = new byte[TARGET_BYTES];
 
@@ -72,7 +74,9 @@ public final class RowChunk {
     } else if (size > bytes.length) {
       bytes = new byte[(int) Math.min(size + size / 8, MAX_ROW_BYTES)];
     } else {
-      Arrays.fill(bytes, 0, (int) size, (byte) 0);
+      for (int at = 0; at < size; at += ZEROS.length) {
+        System.arraycopy(ZEROS, 0, bytes, at, (int) Math.min(ZEROS.length, size - at));
+      }
     }
   }
 }

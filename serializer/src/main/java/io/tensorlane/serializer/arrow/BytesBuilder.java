@@ -34,7 +34,7 @@ final class BytesBuilder extends ColumnBuilder {
     int length = value.numBytes();
     offsets.append(length);
     widest = Math.max(widest, length);
-    profile.addBytes(value);
+
     Object base = value.getBaseObject();
     long source = value.getBaseOffset();
     long address = bytes.append(length);
@@ -44,6 +44,7 @@ final class BytesBuilder extends ColumnBuilder {
         && !utf8.accepts(value.getByteBuffer())) {
       throw target.unfit("a string is not UTF-8. Cast the column to binary to store such bytes.");
     }
+    profile.sample().add(address, length);
   }
 
   /** Copies the bytes, and gives all of them ORed together. */

@@ -1,9 +1,5 @@
 package io.tensorlane.serializer.arrow;
 
-import java.util.HashSet;
-import java.util.Set;
-import org.apache.spark.unsafe.types.UTF8String;
-
 /**
  * The shape of one innermost field's values, by which a writer can choose how to encode them. A
  * fixed-size list is one value. A <em>gap</em> is a null or empty list above the field.
@@ -14,12 +10,8 @@ public final class LeafProfile {
 
   private static final int BUCKET_VALUES = 512;
 
-  private static final int SAMPLE_VALUES = 2048;
-  private static final int TOLERATED_REPEATS = 2;
-
   private final ColumnBuilder leaf;
-  private final Set<Integer> sample = new HashSet<>();
-  private int sampled;
+  private final BytesSample sample = new BytesSample();
 
   /** The gaps of the latest buckets of values, in a ring that covers any window. */
   private final long[] buckets = new long[WINDOW_VALUES / BUCKET_VALUES + 1];
@@ -42,16 +34,8 @@ public final class LeafProfile {
     return leaf.widestBytes();
   }
 
-  /** Whether the first values were strings or binary, many, and nearly all different. */
-  public boolean seemsUnique() {
-    return sampled == SAMPLE_VALUES && sample.size() >= SAMPLE_VALUES - TOLERATED_REPEATS;
-  }
-
-  void addBytes(UTF8String value) {
-    if (sampled < SAMPLE_VALUES) {
-      sampled++;
-      sample.add(value.hashCode());
-    }
+  public BytesSample sample() {
+    return sample;
   }
 
   void addGap() {

@@ -6,9 +6,8 @@ import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
-/** Opens a task's reader. With counts above 0, it gives that many columns of the row count. */
-record LanceReaderFactory(TaskScan scan, boolean columnar, int counts)
-    implements PartitionReaderFactory {
+/** Opens a task's reader. */
+record LanceReaderFactory(TaskScan scan, boolean columnar) implements PartitionReaderFactory {
   @Override
   public boolean supportColumnarReads(InputPartition partition) {
     return columnar;
@@ -16,9 +15,7 @@ record LanceReaderFactory(TaskScan scan, boolean columnar, int counts)
 
   @Override
   public PartitionReader<InternalRow> createReader(InputPartition partition) {
-    return counts > 0
-        ? new CountReader(batches(partition), counts)
-        : new RowReader(batches(partition));
+    return new RowReader(batches(partition));
   }
 
   @Override

@@ -32,6 +32,7 @@ final class LanceScan implements Scan, Batch, SupportsReportStatistics, UnsafeRo
   private final Pushdown pushdown;
   private final ScanSettings settings;
   private final Projection projection;
+  private final List<Field> stored;
   private final RowWidth width;
   private final boolean columnar;
 
@@ -42,19 +43,26 @@ final class LanceScan implements Scan, Batch, SupportsReportStatistics, UnsafeRo
     this.settings = settings;
     List<Field> table = snapshot.schema().getFields();
     this.projection = new Projection(pushdown.columns(), table);
-    List<Field> stored = Projection.storedFields(pushdown.columns(), table);
+    this.stored = Projection.storedFields(pushdown.columns(), table);
     this.width = new RowWidth(projection.requestedColumns() == null ? table : stored, table);
-    this.columnar = pushdown.counts() == 0 && settings.columnar().appliesTo(stored);
+    this.columnar = settings.columnar().appliesTo(stored);
+  }
+
+  /** Empty if a filter or a limit drops rows. */
+  OptionalLong exactRows() {
+    return pushdown.filter() == null && pushdown.limit() == ScanRequest.NO_LIMIT
+        ? OptionalLong.of(snapshot.rows())
+        : OptionalLong.empty();
   }
 
   @Override
   public StructType readSchema() {
-    return pushdown.counts() > 0 ? CountScan.schema(pushdown.counts()) : pushdown.columns();
+    return pushdown.columns();
   }
 
   @Override
   public boolean givesUnsafeRows() {
-    return !columnar && pushdown.counts() == 0;
+    return !columnar;
   }
 
   @Override
@@ -86,18 +94,13 @@ final class LanceScan implements Scan, Batch, SupportsReportStatistics, UnsafeRo
             projection.requestedColumns(),
             projection.needsRowId(),
             projection.needsRowAddress(),
-            pushdown.filter() == null
-                ? null
-                : StructGuard.protect(
-                    pushdown.filter(),
-                    Projection.storedFields(pushdown.columns(), snapshot.schema().getFields())),
+            pushdown.filter() == null ? null : StructGuard.protect(pushdown.filter(), stored),
             pushdown.order(),
             pushdown.limit(),
             settings.useScalarIndex() && !filtersFloats());
     return new LanceReaderFactory(
         new TaskScan(snapshot.version(), request, projection, settings.batchRows(), width.varies()),
-        columnar,
-        pushdown.counts());
+        columnar);
   }
 
   /** A BITMAP index gives wrong rows for some ranges of floats. */
@@ -134,10 +137,7 @@ final class LanceScan implements Scan, Batch, SupportsReportStatistics, UnsafeRo
   public String description() {
     StringJoiner parts = new StringJoiner(", ", "LanceScan ", "");
     parts.add("version: " + snapshot.version().number());
-    parts.add(
-        pushdown.counts() > 0
-            ? "aggregate: COUNT(*)"
-            : "reader: " + (columnar ? "columnar" : "rows"));
+    parts.add("reader: " + (columnar ? "columnar" : "rows"));
     if (pushdown.filter() != null) {
       parts.add("filter: " + abbreviated(pushdown.filter()));
     }

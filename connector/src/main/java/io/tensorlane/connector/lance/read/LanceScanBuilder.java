@@ -6,7 +6,9 @@ import io.tensorlane.connector.lance.sdk.ScanRequest;
 import io.tensorlane.connector.lance.sdk.Snapshot;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -15,11 +17,8 @@ import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.NullOrdering;
 import org.apache.spark.sql.connector.expressions.SortDirection;
 import org.apache.spark.sql.connector.expressions.SortOrder;
-import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
-import org.apache.spark.sql.connector.expressions.aggregate.CountStar;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.Scan;
-import org.apache.spark.sql.connector.read.SupportsPushDownAggregates;
 import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
 import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
 import org.apache.spark.sql.connector.read.SupportsPushDownTopN;
@@ -31,8 +30,7 @@ public final class LanceScanBuilder
     implements SupportsPushDownRequiredColumns,
         SupportsPushDownV2Filters,
         SupportsPushDownLimit,
-        SupportsPushDownTopN,
-        SupportsPushDownAggregates {
+        SupportsPushDownTopN {
   /** Lance sorts in memory that Spark cannot account for. */
   private static final int MAX_TOP_ROWS = 10_000;
 
@@ -40,12 +38,10 @@ public final class LanceScanBuilder
   private final Snapshot snapshot;
   private final ScanSettings settings;
   private final FilterTranslator translator;
-  private final List<Predicate> pushed = new ArrayList<>();
-  private final List<Condition> conditions = new ArrayList<>();
+  private final Map<Predicate, Condition> pushed = new LinkedHashMap<>();
   private StructType columns;
   private List<ScanRequest.SortKey> order = List.of();
   private long limit = ScanRequest.NO_LIMIT;
-  private int counts;
 
   public LanceScanBuilder(
       SparkSession spark, Snapshot snapshot, StructType schema, ScanSettings settings) {
@@ -71,10 +67,7 @@ public final class LanceScanBuilder
     for (Predicate predicate : predicates) {
       Optional<Condition> condition =
           mayFilter ? translator.translate(predicate) : Optional.empty();
-      if (condition.isPresent()) {
-        pushed.add(predicate);
-        conditions.add(condition.get());
-      }
+      condition.ifPresent(translated -> pushed.put(predicate, translated));
       if (condition.filter(Condition::exact).isEmpty()) {
         left.add(predicate);
       }
@@ -84,7 +77,7 @@ public final class LanceScanBuilder
 
   @Override
   public Predicate[] pushedPredicates() {
-    return pushed.toArray(Predicate[]::new);
+    return pushed.keySet().toArray(Predicate[]::new);
   }
 
   @Override
@@ -124,31 +117,13 @@ public final class LanceScanBuilder
   }
 
   @Override
-  public boolean supportCompletePushDown(Aggregation aggregation) {
-    return conditions.isEmpty() && isCount(aggregation);
-  }
-
-  @Override
-  public boolean pushAggregation(Aggregation aggregation) {
-    if (isCount(aggregation)) {
-      counts = aggregation.aggregateExpressions().length;
-      columns = new StructType();
-    }
-    return counts > 0;
-  }
-
-  @Override
   public Scan build() {
-    // Without tasks, the sum of their counts would be null.
-    if (counts > 0 && (conditions.isEmpty() || snapshot.rows() == 0)) {
-      return new CountScan(snapshot.version(), snapshot.rows(), counts);
-    }
     Set<String> filterColumns =
-        pushed.stream()
+        pushed.keySet().stream()
             .flatMap(predicate -> Arrays.stream(predicate.references()))
             .map(column -> column.fieldNames()[0])
             .collect(Collectors.toSet());
-    String filter = conditions.isEmpty() ? null : Condition.all(conditions).sql();
+    String filter = pushed.isEmpty() ? null : Condition.all(List.copyOf(pushed.values())).sql();
     // Spark sorts again in any case, so it can do without.
     boolean skipsTopN =
         !order.isEmpty()
@@ -162,15 +137,7 @@ public final class LanceScanBuilder
             filter,
             filterColumns,
             skipsTopN ? List.of() : order,
-            skipsTopN ? ScanRequest.NO_LIMIT : limit,
-            counts),
+            skipsTopN ? ScanRequest.NO_LIMIT : limit),
         settings);
-  }
-
-  private boolean isCount(Aggregation aggregation) {
-    return limit == ScanRequest.NO_LIMIT
-        && aggregation.groupByExpressions().length == 0
-        && aggregation.aggregateExpressions().length > 0
-        && Arrays.stream(aggregation.aggregateExpressions()).allMatch(CountStar.class::isInstance);
   }
 }

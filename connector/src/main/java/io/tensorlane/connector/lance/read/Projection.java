@@ -59,10 +59,6 @@ final class Projection implements Serializable {
         .toList();
   }
 
-  StructType schema() {
-    return wanted;
-  }
-
   @Nullable List<String> requestedColumns() {
     return requested;
   }

@@ -8,12 +8,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What Spark has left to the scan. The filter is null if there is none, and reads the named
- * columns. With counts above 0, the scan gives that many columns of row counts instead of rows.
+ * columns.
  */
 record Pushdown(
     StructType columns,
     @Nullable String filter,
     Set<String> filterColumns,
     List<ScanRequest.SortKey> order,
-    long limit,
-    int counts) {}
+    long limit) {}

@@ -35,7 +35,10 @@ final class RowWidth {
     return varying > 0;
   }
 
-  /** Any one column of varying length may take all the bytes that the fixed ones leave. */
+  /**
+   * Any one column of varying length may take all the bytes that the other, fixed ones leave. Those
+   * are taken to compress to half.
+   */
   double atMost(FragmentSize fragment) {
     if (!varies()) {
       return Math.max(1, fixedBytes);
@@ -46,6 +49,7 @@ final class RowWidth {
         : Math.max(fixedBytes + varying * Long.BYTES, stored - (tableFixedBytes - fixedBytes) / 2);
   }
 
+  /** The columns of varying length count only if all are wanted, since their shares are unknown. */
   double atLeast(FragmentSize fragment) {
     return varying == tableVarying ? atMost(fragment) : fixedBytes;
   }

@@ -24,7 +24,6 @@ final class TaskBatches implements AutoCloseable {
   private final TaskScan scan;
   private final BatchStream stream;
   private final ArrowBatch batch;
-  private boolean closed;
 
   TaskBatches(TaskScan scan, LancePartition partition) {
     this.scan = scan;
@@ -48,7 +47,7 @@ final class TaskBatches implements AutoCloseable {
     if (task != null) {
       task.killTaskIfInterrupted();
     }
-    if (closed || !load(stream, batch)) {
+    if (stream.isClosed() || !load(stream, batch)) {
       return false;
     }
     metrics.batches++;
@@ -57,7 +56,7 @@ final class TaskBatches implements AutoCloseable {
   }
 
   synchronized boolean isClosed() {
-    return closed;
+    return stream.isClosed();
   }
 
   CustomTaskMetric[] metrics() {
@@ -66,7 +65,7 @@ final class TaskBatches implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    closed = true;
+
     stream.close();
   }
 

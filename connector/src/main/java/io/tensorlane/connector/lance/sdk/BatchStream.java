@@ -64,6 +64,10 @@ public final class BatchStream implements AutoCloseable {
     return ArrowData.isPresent(batch.memoryAddress()) ? ArrowData.at(batch.memoryAddress()) : null;
   }
 
+  public boolean isClosed() {
+    return closed;
+  }
+
   /** How messages name the rows of this scan. */
   public String place() {
     List<Integer> ids = rows.fragmentIds();

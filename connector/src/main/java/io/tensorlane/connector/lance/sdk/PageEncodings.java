@@ -145,10 +145,11 @@ final class PageEncodings {
     } else if (profiles.hasNext()) {
       LeafProfile values = profiles.next();
       // A dictionary is made of mini-blocks. And Lance builds one to learn that it does not pay.
-      if (layout == Layout.FULLZIP || values.seemsUnique()) {
+      if (layout == Layout.FULLZIP || values.sample().seemsUnique()) {
         metadata.put("lance-encoding:dict-size-ratio", "0.000000001");
       }
-      if (values.seemsUnique() && values.widestBytes() <= MAX_ID_BYTES) {
+      if (values.sample().seemsUnique()
+          && (values.widestBytes() <= MAX_ID_BYTES || values.sample().seemsCompressed())) {
         metadata.put("lance-encoding:compression", "none");
       }
     }
