@@ -35,6 +35,12 @@ public final class WrittenFragments implements WriterCommitMessage {
     return fragments.stream().mapToLong(FragmentMetadata::getPhysicalRows).sum();
   }
 
+  public long bytes() {
+    return files().stream()
+        .mapToLong(file -> Objects.requireNonNullElse(file.getFileSizeBytes(), 0L))
+        .sum();
+  }
+
   /** Removes the files where that is possible. No version may hold them. */
   public void discard(TableLocation table) {
     files().forEach(file -> LocalFolder.delete(table, file));

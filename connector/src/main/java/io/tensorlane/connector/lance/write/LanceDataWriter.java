@@ -1,11 +1,14 @@
 package io.tensorlane.connector.lance.write;
 
 import io.tensorlane.connector.lance.sdk.TaskFragments;
+import io.tensorlane.connector.lance.sdk.WrittenFragments;
 import io.tensorlane.serializer.arrow.BatchBuilder;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.spark.TaskContext;
+import org.apache.spark.executor.OutputMetrics;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DataWriter;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
@@ -57,7 +60,12 @@ final class LanceDataWriter implements DataWriter<InternalRow> {
       if (batch.rows() > 0) {
         fragments.write(batch);
       }
-      return fragments.finish();
+      WrittenFragments written = fragments.finish();
+      // Spark asks a writer for its metrics before the commit, when the last file has no size yet.
+      OutputMetrics output = TaskContext.get().taskMetrics().outputMetrics();
+      output.setRecordsWritten(written.rows());
+      output.setBytesWritten(written.bytes());
+      return written;
     } catch (InterruptedException e) {
       throw interrupted();
     }
