@@ -40,6 +40,8 @@
     <hadoop.version>3.4.1</hadoop.version>
 
     <tensorflow.version>1.1.0</tensorflow.version>
+    <!-- Both builds would install the modules under the same names. The bundle installs its jars itself. -->
+    <maven.install.skip>true</maven.install.skip>
 
     <!-- The JVM options that spark-submit would set, shared with the launch scripts. -->
     <spark.jvm.options>${maven.multiModuleProjectDirectory}/bin/spark-jvm.options</spark.jvm.options>
@@ -294,6 +296,10 @@
             <version>3.11.0</version>
             <configuration>
               <java>
+                <includes>
+                  <include>src/*/java/**/*.java</include>
+                  <include>examples/jvm/src/**/*.java</include>
+                </includes>
                 <googleJavaFormat>
                   <version>1.28.0</version>
                 </googleJavaFormat>

@@ -21,12 +21,15 @@ require_supported_java() {
 }
 
 # build_when_needed LINE MODULE: packages a module for spark3 or spark4, unless it is newer than
-# every source. Sets classpath to the libraries that the module runs on.
+# every source. Sets classpath to the libraries that the module runs on, and built to true or false.
+# shellcheck disable=SC2034 # The caller uses them.
 build_when_needed() {
   local line=$1 module=$2 profile=() log
   local listing=$root/$module/target/$line/classpath.txt
   require_supported_java
+  built=false
   if ! is_fresh "$listing" || ! has_jars "$line"; then
+    built=true
     require mvn
     [[ $line == spark3 ]] && profile=(-Pspark3)
     echo "Building $module for $line. The first time, this downloads Spark." >&2
@@ -39,7 +42,6 @@ build_when_needed() {
     }
     touch "$listing"
   fi
-  # shellcheck disable=SC2034 # The caller uses it.
   classpath=$(<"$listing")
 }
 

@@ -140,6 +140,40 @@
         </executions>
       </plugin>
       <plugin>
+        <!-- With a POM that has no dependencies: each jar holds all that Spark does not. -->
+        <artifactId>maven-install-plugin</artifactId>
+        <configuration>
+          <groupId>${project.groupId}</groupId>
+          <version>${project.version}</version>
+          <packaging>jar</packaging>
+          <generatePom>true</generatePom>
+        </configuration>
+        <executions>
+          <execution>
+            <id>tfrecord-only</id>
+            <phase>install</phase>
+            <goals>
+              <goal>install-file</goal>
+            </goals>
+            <configuration>
+              <artifactId>tensorlane-tfrecord-${spark.line}_${scala.binary.version}</artifactId>
+              <file>${project.basedir}/target/tensorlane-tfrecord-${jar.suffix}</file>
+            </configuration>
+          </execution>
+          <execution>
+            <id>full</id>
+            <phase>install</phase>
+            <goals>
+              <goal>install-file</goal>
+            </goals>
+            <configuration>
+              <artifactId>tensorlane-${spark.line}_${scala.binary.version}</artifactId>
+              <file>${project.basedir}/target/tensorlane-${jar.suffix}</file>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
       </plugin>
     </plugins>

@@ -73,7 +73,6 @@
     <!-- The release check runs the classes built against spark.version on later lines. -->
     <spark.runtime.version>${spark.version}</spark.runtime.version>
     <tensorflow.platform>linux-x86_64</tensorflow.platform>
-    <maven.install.skip>true</maven.install.skip>
   </properties>
 
   <build>

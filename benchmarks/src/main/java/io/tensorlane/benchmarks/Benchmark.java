@@ -27,7 +27,8 @@ public final class Benchmark implements Callable<Integer> {
   private enum Section {
     CONTEST,
     READERS,
-    MEMORY
+    MEMORY,
+    CONVERT
   }
 
   @Option(names = "--jar", required = true, hidden = true)
@@ -35,6 +36,9 @@ public final class Benchmark implements Callable<Integer> {
 
   @Option(names = "--jvm-options", required = true, hidden = true)
   private String jvmOptionsFile = "";
+
+  @Option(names = "--launcher", hidden = true)
+  private String launcher = "";
 
   @Option(
       names = "--peer",
@@ -67,7 +71,8 @@ public final class Benchmark implements Callable<Integer> {
       names = "--sections",
       split = ",",
       paramLabel = "NAME",
-      description = "What to measure: the contest, Lance's two readers, and memory.")
+      description =
+          "What to measure: the contest, Lance's two readers, memory, and on Spark 4 convert.")
   private List<Section> sections = List.of(Section.values());
 
   @Option(names = "--rounds", description = "The rounds that count, after one that does not.")
@@ -122,6 +127,11 @@ public final class Benchmark implements Callable<Integer> {
       if (formats.contains(Format.LANCE)) {
         System.out.println(memory.ofLargeValues(Format.LANCE.ours(jar)));
       }
+    }
+    if (sections.contains(Section.CONVERT) && !launcher.isEmpty()) {
+      System.out.println(
+          new ConversionCost(this::start, launcher, rounds, scale)
+              .measure(Format.TFRECORD.ours(jar), heap));
     }
     return 0;
   }

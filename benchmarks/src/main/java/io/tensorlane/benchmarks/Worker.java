@@ -5,13 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -73,6 +70,8 @@ public final class Worker {
     return switch (command) {
       case "store" -> store(source());
       case "store-one-file" -> store(GeneratedRows.load(spark, workload, rows, 1));
+      case "store-streaming" -> store(GeneratedRows.load(spark, workload, rows, FILES));
+      case "copy-to-lance" -> copySeconds();
       case "check" -> check();
       case "peak-native-bytes" -> peakNativeBytes();
       default ->
@@ -122,6 +121,14 @@ public final class Worker {
     return ((written - sourceRead) - (sourceRead - start)) / 1e9;
   }
 
+  private double copySeconds() {
+    long start = System.nanoTime();
+    read().write().format("lance").save(scratch.toString());
+    long written = System.nanoTime();
+    FileUtil.fullyDelete(scratch.toFile());
+    return (written - start) / 1e9;
+  }
+
   private double querySeconds(String[] parts) {
     long start = System.nanoTime();
     drain(
@@ -138,14 +145,9 @@ public final class Worker {
    * The most that the process ever held besides its heap, which is touched whole at the start. NaN
    * off Linux.
    */
-  private static double peakNativeBytes() throws IOException {
-    Path status = Path.of("/proc/self/status");
-    Matcher peak =
-        Pattern.compile("VmHWM:\\s+(\\d+) kB")
-            .matcher(Files.exists(status) ? Files.readString(status) : "");
-    return peak.find()
-        ? Double.parseDouble(peak.group(1)) * 1024 - (double) Runtime.getRuntime().totalMemory()
-        : Double.NaN;
+  private static double peakNativeBytes() {
+    return ProcessMemory.peakBytes(ProcessHandle.current().pid())
+        - (double) Runtime.getRuntime().totalMemory();
   }
 
   private Dataset<Row> read() {

@@ -57,6 +57,11 @@ final class WorkerProcess implements AutoCloseable {
     return contestant;
   }
 
+  /** The folder that holds what the worker stores. */
+  Path folder() {
+    return folder;
+  }
+
   double ask(String command) throws IOException {
     process.getOutputStream().write((command + "\n").getBytes(UTF_8));
     process.getOutputStream().flush();

@@ -2,22 +2,44 @@ package io.tensorlane.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tensorlane.api.DataFormat;
+import io.tensorlane.cli.terminal.Console;
+import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.spark.sql.SaveMode;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 
 /** The entry point of {@code bin/tensorlane} and of the jar. */
 @Command(
     name = "tensorlane",
-    description = "Looks into the datasets that models train on.",
-    subcommands = ShowCommand.class,
+    description = "Converts, describes and checks the datasets that models train on.",
+    subcommands = {
+      ConvertCommand.class,
+      SchemaCommand.class,
+      ShowCommand.class,
+      VerifyCommand.class
+    },
     scope = CommandLine.ScopeType.INHERIT,
     mixinStandardHelpOptions = true,
+    sortOptions = false,
+    abbreviateSynopsis = true,
+    usageHelpWidth = 100,
     versionProvider = Main.Version.class,
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  tensorlane convert --sample sample.lance",
+      "  tensorlane show sample.lance",
+      "  tensorlane convert --help",
+      "  tensorlane convert hdfs:///logs hdfs:///logs.parquet --master yarn"
+    },
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
       "0:Success.",
-      "1:The data could not be read.",
+      "1:The data could not be read or written, is damaged, or differs.",
       "2:The command or an option is wrong."
     })
 public final class Main {
@@ -31,13 +53,57 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
+    PrintWriter out = new PrintWriter(System.out, true, UTF_8);
+    PrintWriter err = new PrintWriter(System.err, true, UTF_8);
+    int exitCode;
+    try (Sessions sessions = new Sessions()) {
+      exitCode = run(sessions::start, out, err, isErrorStreamATerminal(), args);
+    }
+    // YARN takes any call of exit for a failure.
+    if (exitCode != ExitCode.OK) {
+      System.exit(exitCode);
+    }
+  }
+
+  static int run(
+      SparkCommand.SessionSource sessions,
+      PrintWriter out,
+      PrintWriter err,
+      boolean terminal,
+      String... args) {
+    Console console = new Console(out, err, terminal);
     CommandLine commands =
         new CommandLine(new Main())
             .setExpandAtFiles(false) // A path may begin with @.
-            .setOut(new PrintWriter(System.out, true, UTF_8))
-            .setErr(new PrintWriter(System.err, true, UTF_8))
-            .setExecutionExceptionHandler(
-                (failure, command, parsed) -> Failures.report(failure, command.getErr()));
-    System.exit(commands.execute(args));
+            .registerConverter(DataFormat.class, FlagValues::format)
+            .registerConverter(SaveMode.class, FlagValues::mode)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setOut(out)
+            .setErr(err);
+    return commands
+        .setExecutionStrategy(
+            parsed -> {
+              boolean runs =
+                  parsed.hasSubcommand()
+                      && parsed.asCommandLineList().stream()
+                          .noneMatch(
+                              line -> line.isUsageHelpRequested() || line.isVersionHelpRequested());
+              return runs
+                  ? ((SparkCommand) parsed.subcommand().commandSpec().userObject())
+                      .execute(sessions, console)
+                  : new CommandLine.RunLast().execute(parsed);
+            })
+        .execute(args);
+  }
+
+  private static boolean isErrorStreamATerminal() {
+    try {
+      return Files.readSymbolicLink(Path.of("/proc/self/fd/2"))
+          .toString()
+          .matches("/dev/(pts|tty).*");
+    } catch (IOException notLinux) {
+      // The launcher sets it.
+      return Boolean.getBoolean("tensorlane.terminal");
+    }
   }
 }

@@ -1,5 +1,7 @@
 package io.tensorlane.cli;
 
+import io.tensorlane.api.DataFormat;
+import io.tensorlane.cli.source.Providers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +30,7 @@ final class SampleData {
             "transform(sequence(1, 8), i -> pmod(hash(i, id), 201) / 100 - 1) AS embedding",
             "unhex(md5(string(id))) AS thumbnail")
         .write()
-        .format("tfrecord")
+        .format(Providers.of(DataFormat.TFRECORD))
         .mode(SaveMode.Append)
         .save("file:" + folder);
     return folder;

@@ -1,20 +1,47 @@
 package io.tensorlane.cli;
 
+import java.util.Map;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
-/** Starts Spark for a command. */
-final class Sessions {
-  private Sessions() {}
+/** Starts Spark for a command, and stops it. */
+final class Sessions implements AutoCloseable {
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          "spark.app.name", "tensorlane",
+          "spark.serializer", "org.apache.spark.serializer.KryoSerializer",
+          "spark.ui.showConsoleProgress", "false",
+          // A cast that loses its value is an error on Spark 3.5 too.
+          "spark.sql.ansi.enabled", "true",
+          // Spark's 4,096 rows would not fit if they held images.
+          "spark.sql.parquet.columnarReaderBatchSize", "512",
+          "spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS");
+
+  private @Nullable SparkSession session;
 
   /** The session that spark-submit has configured, or else an embedded one on loopback. */
-  static SparkSession start() {
-    SparkConf conf = new SparkConf().setIfMissing("spark.app.name", "tensorlane");
-    if (!conf.contains("spark.master")) {
-      conf.setMaster("local[*]")
-          .set("spark.ui.enabled", "false")
-          .set("spark.driver.host", "127.0.0.1");
+  SparkSession start(Map<String, String> settings, boolean verbose) {
+    if (!verbose) {
+      Noise.silence();
     }
-    return SparkSession.builder().config(conf).getOrCreate();
+    SparkConf conf = new SparkConf();
+    settings.forEach(conf::set);
+    DEFAULTS.forEach(conf::setIfMissing);
+    if (!conf.contains("spark.master")) {
+      conf.setMaster("local[*]").setIfMissing("spark.driver.host", "127.0.0.1");
+    }
+    if (conf.get("spark.master").startsWith("local")) {
+      conf.setIfMissing("spark.ui.enabled", "false");
+    }
+    session = SparkSession.builder().config(conf).getOrCreate();
+    return session;
+  }
+
+  @Override
+  public void close() {
+    if (session != null) {
+      session.stop();
+    }
   }
 }

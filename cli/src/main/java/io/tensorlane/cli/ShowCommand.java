@@ -1,40 +1,32 @@
 package io.tensorlane.cli;
 
-import static java.util.Objects.requireNonNull;
-
+import io.tensorlane.api.DataFormat;
+import io.tensorlane.cli.inspect.Preview;
+import io.tensorlane.cli.source.JsonSchemas;
+import io.tensorlane.cli.source.Source;
+import io.tensorlane.cli.terminal.Console;
 import io.tensorlane.format.UsageException;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.Callable;
+import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** {@code tensorlane show}. */
 @Command(
     name = "show",
-    description = "Prints the schema and the first rows of TFRecord data.",
-    footerHeading = "%nExamples:%n",
+    description = "Prints the schema and the first rows.",
     footer = {
       "  tensorlane show --sample",
       "  tensorlane show data/train --rows 20",
       "  tensorlane show logs/events.out --read-option recordType=ByteArray"
     })
-final class ShowCommand implements Callable<Integer> {
-  @Spec private @Nullable CommandSpec spec;
-
-  @ArgGroup(multiplicity = "1")
-  private SourceArgument source = new SourceArgument();
+final class ShowCommand extends InspectCommand {
+  private static final long LARGE_BYTES = 32 << 20;
+  private static final int SAMPLE_LINES = 10_000;
+  private static final String INFERENCE_BYTES = "inferenceBytes";
 
   @Option(
       names = {"-n", "--rows"},
@@ -42,26 +34,47 @@ final class ShowCommand implements Callable<Integer> {
       description = "How many rows to print (default: ${DEFAULT-VALUE}).")
   private int rows = 10;
 
-  @Option(
-      names = "--read-option",
-      paramLabel = "KEY=VALUE",
-      description = "An option of the TFRecord source. May be repeated.")
-  private Map<String, String> readOptions = new LinkedHashMap<>();
-
   @Override
-  public Integer call() throws IOException {
+  void checkFlags() {
+    super.checkFlags();
     if (rows < 0) {
       throw new UsageException("--rows cannot be " + rows + ". Use 0 or more.");
     }
-    try (SparkSession spark = Sessions.start()) {
-      Dataset<Row> data =
-          spark.read().format("tfrecord").options(readOptions).load(source.resolve(spark));
-      List<Row> first = data.takeAsList(rows);
-      PrintWriter out = requireNonNull(spec).commandLine().getOut();
-      out.println(Preview.schema(data.schema()));
-      out.print(Preview.rows(data.schema(), first));
-      out.flush();
+  }
+
+  @Override
+  boolean inspect(Source source, Console console) throws IOException {
+    Optional<Source> sampled = sampled(source);
+    Dataset<Row> data = sampled.orElse(source).load();
+    if (sampled.isPresent()) {
+      console.message(
+          "The input is large, so this schema is inferred from a sample and may lack rare columns."
+              + " 'tensorlane schema' reads all of it.");
     }
-    return ExitCode.OK;
+    List<Row> first = data.takeAsList(rows);
+    console.print(
+        Preview.schema(data.schema())
+            + System.lineSeparator()
+            + Preview.rows(data.schema(), first));
+    return true;
+  }
+
+  /** Empty if the schema needs no inference, or the input is small. */
+  private Optional<Source> sampled(Source source) throws IOException {
+    if (source.format() == DataFormat.LANCE
+        || source.schema().isPresent()
+        || source.holdsRawRecords()
+        || source.options().containsKey(INFERENCE_BYTES)
+        || source.options().containsKey("multiLine")
+        || source.bytes() <= LARGE_BYTES) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        switch (source.format()) {
+          case JSON ->
+              source.withSchema(JsonSchemas.ofFirstLines(source, Math.max(rows, SAMPLE_LINES)));
+          case PARQUET -> source.withOption("mergeSchema", "false");
+          default -> source.withOption(INFERENCE_BYTES, String.valueOf(LARGE_BYTES / 2));
+        });
   }
 }

@@ -3,6 +3,7 @@ package io.tensorlane.lance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tensorlane.support.Python;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,7 +44,9 @@ class LanceCorpusTest extends LanceTestBase {
     assertThat(bytes(table(name, true))).hasSize(rows).isEqualTo(bytes(table(name, false)));
     if (Python.isPresent()) {
       writer(table(name, false)).save(path());
-      assertThat(Python.run(folder, "same_rows", corpus().resolve(name).toString(), path()))
+      assertThat(
+              Python.run(
+                  folder, "lance_peer.py", "same_rows", corpus().resolve(name).toString(), path()))
           .isEqualTo("True");
     }
   }

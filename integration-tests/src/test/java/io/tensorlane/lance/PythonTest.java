@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.tensorlane.support.Python;
 import java.util.Collections;
 import java.util.List;
 import org.apache.spark.sql.SaveMode;
@@ -27,7 +28,7 @@ class PythonTest extends LanceTestBase {
         .option("mergeSchema", true)
         .mode(SaveMode.Append)
         .save(path());
-    assertThat(Python.run(folder, "show", path()).lines())
+    assertThat(Python.run(folder, "lance_peer.py", "show", path()).lines())
         .containsExactly(
             "fixed_size_list<item: float>[2]",
             "[0, '\\xe9', '1.50', '2026-01-01 00:00:00+00:00', [0.5, 0.0], {'tags': ['a', None]},"
@@ -40,7 +41,7 @@ class PythonTest extends LanceTestBase {
   @ParameterizedTest
   @ValueSource(strings = {"2.0", "2.1"})
   void arrowsOwnTypesWidenAndCanBeAppendedTo(String version) throws Exception {
-    Python.run(folder, "write_wide", path(), version);
+    Python.run(folder, "lance_peer.py", "write_wide", path(), version);
     spark.conf().set("spark.sql.session.timeZone", "UTC");
     assertThat(load().schema().catalogString())
         .isEqualTo(
@@ -76,7 +77,8 @@ class PythonTest extends LanceTestBase {
 
     load().writeTo(name()).append();
     assertThat(text(load())).containsExactly(first, second, first, second);
-    assertThat(Python.run(folder, "column", path(), "half")).isEqualTo("[-1.5, None, -1.5, None]");
+    assertThat(Python.run(folder, "lance_peer.py", "column", path(), "half"))
+        .isEqualTo("[-1.5, None, -1.5, None]");
     assertThat(messages(catchThrowable(() -> append("SELECT 0.1F AS half"))))
         .contains("column 'half'", "0.1");
     assertThat(messages(catchThrowable(() -> append("SELECT -1 AS u8"))))
@@ -85,7 +87,7 @@ class PythonTest extends LanceTestBase {
 
   @Test
   void aColumnThatCannotBeReadFailsOnlyItsQueries() throws Exception {
-    Python.run(folder, "write_odd", path());
+    Python.run(folder, "lance_peer.py", "write_odd", path());
     assertThat(json(load().where("id > 0").select("id", "kind", "doc")))
         .containsExactly("{'id':1,'doc':'{\\'a\\':1}'}", "{'id':2,'kind':'cat','doc':'[]'}");
     assertThatThrownBy(() -> load().select("clock").collectAsList())

@@ -1,4 +1,4 @@
-package io.tensorlane.cli;
+package io.tensorlane.cli.inspect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.tensorlane.lance;
+package io.tensorlane.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,25 +8,23 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * Runs a function of {@code lance_peer.py}, on the Python that {@code -Dtensorlane.python} names.
- */
-final class Python {
-  static final String PROPERTY = "tensorlane.python";
+/** Runs a script among the test resources, on the Python that {@code -Dtensorlane.python} names. */
+public final class Python {
+  public static final String PROPERTY = "tensorlane.python";
 
   private Python() {}
 
-  static boolean isPresent() {
+  public static boolean isPresent() {
     return System.getProperty(PROPERTY) != null;
   }
 
   /** Gives what it prints. */
-  static String run(Path folder, String... arguments) throws Exception {
+  public static String run(Path folder, String script, String... arguments) throws Exception {
     List<String> command =
         new ArrayList<>(
             List.of(
                 System.getProperty(PROPERTY),
-                Path.of(Python.class.getResource("/lance_peer.py").toURI()).toString()));
+                Path.of(Python.class.getResource("/" + script).toURI()).toString()));
     command.addAll(List.of(arguments));
     Path errors = Files.createTempFile(folder, "python", ".err");
     Process process = new ProcessBuilder(command).redirectError(errors.toFile()).start();

@@ -10,7 +10,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class ShowCommandIT {
+class CommandLineIT {
   /** One Example whose feature {@code id} is 7. */
   private static final String RECORD =
       "0f000000000000006d532b090a0d0a0b0a02696412051a030a0107fc181217";
@@ -59,12 +59,31 @@ class ShowCommandIT {
     assertThat(tensorlane("--version").out()).matches("tensorlane \\d+\\.\\d+\\.\\d+\\R");
   }
 
-  private Jvm.Result tensorlane(String... arguments) throws Exception {
+  @Test
+  void convertsThroughSparkSubmitWithNoNoise() throws Exception {
+    assertThat(submit("convert", "--sample", "my table.lance").err()).contains("Wrote 1,000 rows");
+    submit("convert", "my table.lance", "out.tfrecord", "--shards", "2", "--split", "a=0.5,b=0.5");
+    assertThat(submit("verify", "out.tfrecord", "--against", "my table.lance").out())
+        .contains("the same 1,000 rows");
+  }
+
+  private Jvm.Result submit(String... arguments) throws Exception {
     List<String> command =
         new ArrayList<>(
             List.of(
-                "-Dlog4j2.configurationFile=classpath:io/tensorlane/cli/log4j2.properties",
-                "io.tensorlane.cli.Main"));
+                "org.apache.spark.deploy.SparkSubmit",
+                "--master",
+                "local[2]",
+                Jvm.FULL_JAR.toString()));
+    command.addAll(List.of(arguments));
+    Jvm.Result result = Jvm.run(folder, List.of(), command);
+    assertThat(result.exitCode()).as(result.err()).isZero();
+    assertThat(result.err()).doesNotContain(" INFO ", "panicked", "Exception");
+    return result;
+  }
+
+  private Jvm.Result tensorlane(String... arguments) throws Exception {
+    List<String> command = new ArrayList<>(List.of("io.tensorlane.cli.Main"));
     command.addAll(List.of(arguments));
     return Jvm.run(folder, List.of(Jvm.FULL_JAR), command);
   }

@@ -1,0 +1,104 @@
+package io.tensorlane.benchmarks;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileUtil;
+
+/**
+ * Sets {@code bin/tensorlane convert} of the clicks workload against the same work in a warm job,
+ * on one task slot.
+ */
+record ConversionCost(WorkerProcess.Starter workers, String launcher, int rounds, double scale) {
+  private static final int TINY_ROWS = 100;
+  private static final int WARM_UPS = 4;
+  private static final long POLL_MILLIS = 50;
+
+  private record Run(double seconds, double peakBytes) {}
+
+  String measure(Contestant contestant, String heap) throws IOException {
+    long rows = Workload.CLICKS.rows(scale);
+    List<double[]> times = new ArrayList<>();
+    double peakBytes = 0;
+    try (WorkerProcess tiny = stored(contestant, TINY_ROWS, "1g");
+        WorkerProcess full = stored(contestant, rows, heap)) {
+      for (int i = 0; i < WARM_UPS; i++) {
+        full.ask("copy-to-lance");
+      }
+      for (int round = 0; round < rounds; round++) {
+        Run whole = convert(full);
+        peakBytes = Math.max(peakBytes, whole.peakBytes());
+        times.add(
+            new double[] {
+              whole.seconds(),
+              convert(tiny).seconds(),
+              infer(full) - infer(tiny),
+              full.ask("copy-to-lance")
+            });
+      }
+    }
+    double[] medians =
+        IntStream.range(0, 4)
+            .mapToDouble(
+                i -> times.stream().mapToDouble(time -> time[i]).sorted().toArray()[rounds / 2])
+            .toArray();
+    try (WorkerProcess tenfold = stored(contestant, rows * 10, heap)) {
+      Run large = convert(tenfold);
+      return String.format(
+          Locale.ROOT,
+          "convert took %.1f s: start-up takes %.1f s, inference %.1f s, and the read and write in"
+              + " a warm job %.1f s.%nThe process peaked at %.0f MB. With ten times the rows it"
+              + " took %.1f s, and peaked at %.0f MB.",
+          medians[0],
+          medians[1],
+          medians[2],
+          medians[3],
+          peakBytes / 1e6,
+          large.seconds(),
+          large.peakBytes() / 1e6);
+    }
+  }
+
+  private WorkerProcess stored(Contestant contestant, long rows, String heap) throws IOException {
+    WorkerProcess worker = workers.start(contestant, Workload.CLICKS, rows, heap);
+    worker.ask("store-streaming");
+    return worker;
+  }
+
+  private Run convert(WorkerProcess data) throws IOException {
+    Path target = data.folder().resolve("converted.lance");
+    Run run = run("convert", data.folder().resolve("stored").toString(), target.toString());
+    FileUtil.fullyDelete(target.toFile());
+    return run;
+  }
+
+  private double infer(WorkerProcess data) throws IOException {
+    return run("schema", data.folder().resolve("stored").toString(), "--as", "ddl").seconds();
+  }
+
+  private Run run(String... arguments) throws IOException {
+    ProcessBuilder command =
+        new ProcessBuilder(Stream.concat(Stream.of(launcher), Stream.of(arguments)).toList())
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+            .redirectError(ProcessBuilder.Redirect.INHERIT);
+    command.environment().put("TENSORLANE_JAVA_OPTS", "-Dspark.master=local[1]");
+    long start = System.nanoTime();
+    Process process = command.start();
+    double peakBytes = Double.NaN;
+    while (process.isAlive()) {
+      double seen = ProcessMemory.peakBytes(process.pid());
+      peakBytes = Double.isNaN(seen) ? peakBytes : seen;
+      LockSupport.parkNanos(Duration.ofMillis(POLL_MILLIS).toNanos());
+    }
+    if (process.exitValue() != 0) {
+      throw new IOException("%s failed; its error is above".formatted(command.command()));
+    }
+    return new Run((double) (System.nanoTime() - start) / 1e9, peakBytes);
+  }
+}

@@ -1,0 +1,91 @@
+package io.tensorlane.cli.convert;
+
+import io.tensorlane.api.DataFormat;
+import io.tensorlane.cli.source.DataPath;
+import io.tensorlane.cli.source.Source;
+import io.tensorlane.format.UsageException;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+
+/** Where a conversion writes, and what it may do to whatever is there. */
+public record Target(SparkSession spark, DataPath path, DataFormat format, SaveMode mode) {
+  /** Lance then decides alone whether the table exists. */
+  boolean isBeyondHadoop() {
+    return format == DataFormat.LANCE && path.isInLanceStore();
+  }
+
+  boolean exists() throws IOException {
+    return !isBeyondHadoop() && path.exists();
+  }
+
+  String folderOf(Split split) throws IOException {
+    return split.equals(Split.WHOLE)
+        ? path.forSpark()
+        : path.forSpark().replaceFirst("/*$", "/") + split.name();
+  }
+
+  void requireApartFrom(Source source) throws IOException {
+    Path own = new Path(path.forSpark());
+    List<Path> roots =
+        source.format() == DataFormat.LANCE
+            ? List.of(new Path(source.path().forSpark()))
+            : source.path().roots().stream().map(FileStatus::getPath).toList();
+    for (Path root : roots) {
+      requireApart(own, root);
+    }
+  }
+
+  /** A file in the source may be a link to one in the target. */
+  void requireApartFromFiles(Dataset<Row> source) throws IOException {
+    Path own = new Path(path.forSpark());
+    for (String file : source.inputFiles()) {
+      requireApart(own, new Path(URI.create(file)));
+    }
+  }
+
+  /** Throws unless the mode allows these splits to be written here. */
+  void requireWritable(List<Split> splits) throws IOException {
+    if (!exists()) {
+      return;
+    } else if (mode == SaveMode.ErrorIfExists) {
+      throw new UsageException(
+          "%s already exists. Add --mode overwrite or --mode append, or choose another target."
+              .formatted(path));
+    } else if (Source.isLanceTable(path.fileSystem(), path.qualified())
+        && !(format == DataFormat.LANCE && splits.contains(Split.WHOLE))) {
+      throw new UsageException(
+          "%s is a Lance table, whose versions this would destroy. Remove it, or choose another target."
+              .formatted(path));
+    } else if (mode == SaveMode.Append) {
+      requireAppendable();
+    }
+  }
+
+  private void requireAppendable() throws IOException {
+    Optional<DataFormat> present = DataFormat.detect(spark, path.forSpark(), Map.of());
+    if (path.roots().get(0).isFile()) {
+      throw new UsageException("%s is a file. Only a folder can be appended to.".formatted(path));
+    } else if (present.isPresent() && present.get() != format) {
+      throw new UsageException(
+          "%s holds %s, so %s cannot be appended to it."
+              .formatted(path, present.get().shortName(), format.shortName()));
+    }
+  }
+
+  private void requireApart(Path own, Path source) throws IOException {
+    if (DataPath.overlap(own, source)) {
+      throw new UsageException(
+          "The target %s overlaps the source, at %s. Write to a path outside the source."
+              .formatted(path, source));
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** Internal. The steps of a conversion. */
+package io.tensorlane.cli.convert;

@@ -1,0 +1,124 @@
+package io.tensorlane.cli.inspect;
+
+import io.tensorlane.api.DataFormat;
+import io.tensorlane.api.FileCheck;
+import io.tensorlane.api.TfRecordFiles;
+import io.tensorlane.cli.source.Source;
+import io.tensorlane.cli.terminal.Console;
+import io.tensorlane.cli.terminal.Failures;
+import io.tensorlane.cli.terminal.Text;
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.spark.rdd.InputFileBlockHolder;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.internal.SQLConf;
+import scala.Tuple2;
+
+/** Reads all of a dataset, and lists what is damaged. */
+public final class Verification {
+  private static final String IGNORE_CORRUPT = "ignoreCorruptFiles";
+
+  private Verification() {}
+
+  /** Prints the outcome, and gives true if nothing is damaged. */
+  public static boolean run(Source source, Console console) throws IOException {
+    return source.format() == DataFormat.TFRECORD
+        ? checkRecords(source, console)
+        : checkByScan(source, console);
+  }
+
+  private static boolean checkRecords(Source source, Console console) throws IOException {
+    List<FileCheck> files =
+        TfRecordFiles.check(source.spark(), source.path().forSpark(), source.options());
+    List<FileCheck> damaged = files.stream().filter(file -> file.faultCount() > 0).toList();
+    for (FileCheck file : damaged) {
+      file.firstFaults().forEach(console::println);
+      if (file.faultCount() > file.firstFaults().size()) {
+        console.println(
+            "%s: %s."
+                .formatted(
+                    file.path(),
+                    Text.count(file.faultCount() - file.firstFaults().size(), "more fault")));
+      }
+    }
+    long records = files.stream().mapToLong(FileCheck::soundRecords).sum();
+    console.println(
+        damaged.isEmpty()
+            ? "%s: %s, no damage.".formatted(source, Text.count(records, "record"))
+            : "%s: %s, %s."
+                .formatted(
+                    source,
+                    Text.count(records, "sound record"),
+                    Text.count(damaged.size(), "damaged file")));
+    if (records == 0 && !damaged.isEmpty() && !source.holdsRawRecords()) {
+      console.message("If the records are not Examples, add --read-option recordType=ByteArray.");
+    }
+    return damaged.isEmpty();
+  }
+
+  private static boolean checkByScan(Source source, Console console) throws IOException {
+    // With one file or fragment in a task, a fault hides no other.
+    SQLConf settings = source.spark().sessionState().conf();
+    long openCost = settings.filesOpenCostInBytes();
+    source
+        .spark()
+        .conf()
+        .set(SQLConf.FILES_OPEN_COST_IN_BYTES().key(), settings.filesMaxPartitionBytes());
+    List<Tuple2<Long, String>> tasks =
+        typed(source)
+            .withOption(IGNORE_CORRUPT, "false")
+            .load()
+            .queryExecution()
+            .toRdd()
+            .toJavaRDD()
+            .mapPartitions(Verification::rowsAndFault)
+            .collect();
+    source.spark().conf().set(SQLConf.FILES_OPEN_COST_IN_BYTES().key(), openCost);
+    List<String> faults =
+        tasks.stream()
+            .map(Tuple2::_2)
+            .filter(fault -> !fault.isEmpty())
+            .distinct()
+            .sorted()
+            .toList();
+    faults.forEach(console::println);
+    String rows = Text.count(tasks.stream().mapToLong(Tuple2::_1).sum(), "readable row");
+    console.println(
+        "%s: %s, %s."
+            .formatted(
+                source,
+                rows,
+                faults.isEmpty() ? "no damage found" : Text.count(faults.size(), "fault")));
+    return faults.isEmpty();
+  }
+
+  /** Inference passes over damaged files, so that the scan can list them all. */
+  private static Source typed(Source source) throws IOException {
+    if (source.format() == DataFormat.LANCE || source.schema().isPresent()) {
+      return source;
+    }
+    try {
+      return source.withSchema(source.withOption(IGNORE_CORRUPT, "true").load().schema());
+    } catch (Exception noSoundFile) {
+      // Inferring again fails with the first file's fault.
+      return source;
+    }
+  }
+
+  private static Iterator<Tuple2<Long, String>> rowsAndFault(Iterator<InternalRow> rows) {
+    long count = 0;
+    String fault = "";
+    try {
+      for (; rows.hasNext(); count++) {
+        rows.next();
+      }
+    } catch (Exception e) {
+      // Each format has exceptions of its own for damage, and Scala declares none.
+      String file = InputFileBlockHolder.getInputFilePath().toString();
+      String cause = Failures.describe(e).orElse(e.toString());
+      fault = cause.contains(file) ? cause : file + ": " + cause;
+    }
+    return List.of(new Tuple2<>(count, fault)).iterator();
+  }
+}

@@ -1,0 +1,2 @@
+/** Internal. Describes, checks and compares data. */
+package io.tensorlane.cli.inspect;

@@ -1,0 +1,54 @@
+package io.tensorlane.cli.source;
+
+import io.tensorlane.format.MalformedDataException;
+import java.io.IOException;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Infers the schema of JSON lines. A bad line is left for the read, whose error names its file. */
+public final class JsonSchemas {
+  private static final String BAD_LINES = "_tensorlane_bad_line";
+
+  private JsonSchemas() {}
+
+  public static StructType ofFirstLines(Source source, int lines) throws IOException {
+    Dataset<String> first =
+        source
+            .spark()
+            .read()
+            .options(source.options())
+            .text(source.path().forSpark())
+            .select("value")
+            .limit(lines)
+            .as(Encoders.STRING());
+    return withoutBadLines(source, lenient(source).reader().json(first).schema());
+  }
+
+  static StructType ofAll(Source source) throws IOException {
+    return withoutBadLines(
+        source, lenient(source).reader().load(source.path().forSpark()).schema());
+  }
+
+  private static Source lenient(Source source) {
+    return source
+        .withOption("mode", "PERMISSIVE")
+        .withOption("columnNameOfCorruptRecord", BAD_LINES);
+  }
+
+  private static StructType withoutBadLines(Source source, StructType schema) {
+    StructField[] columns =
+        Stream.of(schema.fields())
+            .filter(column -> !column.name().equals(BAD_LINES))
+            .toArray(StructField[]::new);
+    if (columns.length == 0) {
+      throw new MalformedDataException(
+              "no line holds a JSON object with fields. If objects span lines, add --read-option"
+                  + " multiLine=true.")
+          .within(source.toString());
+    }
+    return new StructType(columns);
+  }
+}

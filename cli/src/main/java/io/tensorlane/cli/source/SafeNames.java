@@ -1,0 +1,146 @@
+package io.tensorlane.cli.source;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.MetadataBuilder;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Stands in for the names that Lance refuses, and keeps the real ones in field metadata. */
+public final class SafeNames {
+  // Stored tables hold these keys, so neither may change.
+  private static final String ORIGINAL = "tensorlane:original_name";
+
+  /** Metadata follows a column that is renamed, and must then not bring the old name back. */
+  private static final String STAND_IN = "tensorlane:safe_name";
+
+  private static final Pattern RESERVED =
+      Pattern.compile(
+          "(?i)_(rowid|rowaddr|rowoffset|row_created_at_version|row_last_updated_at_version)");
+
+  private SafeNames() {}
+
+  public static String originalName(StructField field) {
+    Metadata metadata = field.metadata();
+    return metadata.contains(ORIGINAL)
+            && metadata.contains(STAND_IN)
+            && metadata.getString(STAND_IN).equals(field.name())
+        ? metadata.getString(ORIGINAL)
+        : field.name();
+  }
+
+  public static StructType original(StructType stored) {
+    return new StructType(
+        Stream.of(stored.fields())
+            .map(
+                field ->
+                    new StructField(
+                        originalName(field),
+                        mapStructs(
+                            field.dataType(),
+                            DataTypes.NullType,
+                            (struct, unused) -> original(struct)),
+                        field.nullable(),
+                        new MetadataBuilder()
+                            .withMetadata(field.metadata())
+                            .remove(ORIGINAL)
+                            .remove(STAND_IN)
+                            .build()))
+            .toArray(StructField[]::new));
+  }
+
+  /** Names that Lance accepts. A field that the table already has keeps its name there. */
+  public static StructType safe(StructType original, StructType table) {
+    return safe(original, table, true);
+  }
+
+  private static StructType safe(StructType original, StructType table, boolean topLevel) {
+    Map<String, StructField> stored = new HashMap<>();
+    Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (StructField field : table.fields()) {
+      stored.put(originalName(field), field);
+      if (!originalName(field).equals(field.name())
+          || List.of(original.fieldNames()).contains(field.name())) {
+        taken.add(field.name());
+      }
+    }
+    // Those that need no stand-in choose first.
+    Map<String, String> names = new HashMap<>();
+    for (String name : original.fieldNames()) {
+      if (stored.containsKey(name)) {
+        names.put(name, stored.get(name).name());
+      } else if (cleaned(name, topLevel).equals(name) && taken.add(name)) {
+        names.put(name, name);
+      }
+    }
+    taken.addAll(List.of(table.fieldNames()));
+    List<StructField> fields = new ArrayList<>();
+    for (StructField field : original.fields()) {
+      String name =
+          names.computeIfAbsent(field.name(), refused -> unused(cleaned(refused, topLevel), taken));
+      MetadataBuilder metadata = new MetadataBuilder().withMetadata(field.metadata());
+      if (!name.equals(field.name())) {
+        metadata.putString(ORIGINAL, field.name()).putString(STAND_IN, name);
+      }
+      DataType storedType =
+          stored
+              .getOrDefault(
+                  field.name(), DataTypes.createStructField(name, DataTypes.NullType, true))
+              .dataType();
+      DataType type =
+          mapStructs(
+              field.dataType(),
+              storedType,
+              (struct, storedStruct) -> safe(struct, storedStruct, false));
+      fields.add(new StructField(name, type, field.nullable(), metadata.build()));
+    }
+    return new StructType(fields.toArray(StructField[]::new));
+  }
+
+  private static String cleaned(String name, boolean topLevel) {
+    String cleaned = name.replaceAll(topLevel ? "[.`\\x00]" : "[`\\x00]", "_");
+    return cleaned.isEmpty() || (topLevel && RESERVED.matcher(cleaned).matches())
+        ? cleaned + "_"
+        : cleaned;
+  }
+
+  private static String unused(String wanted, Set<String> taken) {
+    String name = wanted;
+    for (int number = 2; !taken.add(name); number++) {
+      name = wanted + "_" + number;
+    }
+    return name;
+  }
+
+  /**
+   * Changes the outermost structs in a type, given their counterparts in another, or empty ones.
+   */
+  private static DataType mapStructs(
+      DataType type, DataType other, BiFunction<StructType, StructType, StructType> change) {
+    if (type instanceof StructType struct) {
+      return change.apply(
+          struct, other instanceof StructType counterpart ? counterpart : new StructType());
+    } else if (type instanceof ArrayType array) {
+      DataType elements =
+          other instanceof ArrayType counterpart ? counterpart.elementType() : other;
+      return new ArrayType(mapStructs(array.elementType(), elements, change), array.containsNull());
+    } else if (type instanceof MapType map) {
+      DataType values = other instanceof MapType counterpart ? counterpart.valueType() : other;
+      return new MapType(
+          map.keyType(), mapStructs(map.valueType(), values, change), map.valueContainsNull());
+    }
+    return type;
+  }
+}

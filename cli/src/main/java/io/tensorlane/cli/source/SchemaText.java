@@ -1,0 +1,35 @@
+package io.tensorlane.cli.source;
+
+import io.tensorlane.format.UsageException;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+
+/** Reads the value of {@code --schema}. */
+public final class SchemaText {
+  private SchemaText() {}
+
+  /** DDL or Spark's JSON, or the name of a local file that holds either. */
+  public static StructType parse(String given) throws IOException {
+    String text = new File(given).isFile() ? Files.readString(Path.of(given)) : given;
+    text = text.replaceFirst("^\uFEFF", "").strip();
+    try {
+      if ((text.startsWith("{") ? DataType.fromJson(text) : StructType.fromDDL(text))
+              instanceof StructType columns
+          && !columns.isEmpty()) {
+        return columns;
+      }
+    } catch (Exception e) {
+      // Spark's and Jackson's parsers throw checked exceptions that they do not declare.
+      throw new UsageException(
+          "--schema is neither a file, nor DDL such as 'id BIGINT, tags ARRAY<STRING>', nor Spark's"
+              + " JSON: "
+              + String.valueOf(e.getMessage()).strip(),
+          e);
+    }
+    throw new UsageException("--schema must list at least one column.");
+  }
+}

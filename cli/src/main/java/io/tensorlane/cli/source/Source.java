@@ -1,0 +1,150 @@
+package io.tensorlane.cli.source;
+
+import io.tensorlane.api.DataFormat;
+import io.tensorlane.format.UsageException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.datasources.DataSource;
+import org.apache.spark.sql.types.StructType;
+
+/** Data to read: where it is, its format, and the options that lose none of it. */
+public record Source(
+    SparkSession spark,
+    DataPath path,
+    DataFormat format,
+    Map<String, String> options,
+    Optional<StructType> schema) {
+  private static final String RECURSIVE = "recursiveFileLookup";
+
+  /** Finds the format unless it is given. The user's options win over those chosen here. */
+  public static Source open(
+      SparkSession spark,
+      String text,
+      Optional<DataFormat> given,
+      Map<String, String> userOptions,
+      Optional<StructType> schema)
+      throws IOException {
+    DataPath path = new DataPath(spark, text);
+    DataFormat format = given.isPresent() ? given.get() : detect(spark, path, userOptions);
+    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    if (format != DataFormat.LANCE) {
+      options.put(DataSource.GLOB_PATHS_KEY(), String.valueOf(!path.exists()));
+      options.put(RECURSIVE, String.valueOf(hasPlainSubfolders(path)));
+    }
+    if (format == DataFormat.PARQUET) {
+      options.put("mergeSchema", "true");
+      options.put("parquet.page.verify-checksum.enabled", "true");
+    } else if (format == DataFormat.JSON) {
+      options.put("mode", "FAILFAST");
+    }
+    options.putAll(userOptions);
+    return new Source(spark, path, format, options, schema);
+  }
+
+  public Source withOption(String key, String value) {
+    Map<String, String> changed = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    changed.putAll(options);
+    changed.put(key, value);
+    return new Source(spark, path, format, changed, schema);
+  }
+
+  public Source withSchema(StructType columns) {
+    return new Source(spark, path, format, options, Optional.of(columns));
+  }
+
+  /** Leaves out the columns that folders such as {@code day=1} stand for. */
+  public Source withoutPartitionColumns() {
+    return withOption(RECURSIVE, "true");
+  }
+
+  public boolean holdsRawRecords() {
+    return format == DataFormat.TFRECORD && "ByteArray".equalsIgnoreCase(options.get("recordType"));
+  }
+
+  public Dataset<Row> load() throws IOException {
+    return LetterCase.keepingTwins(
+        spark,
+        schema,
+        () -> {
+          Optional<StructType> columns =
+              format == DataFormat.JSON && schema.isEmpty()
+                  ? Optional.of(JsonSchemas.ofAll(this))
+                  : schema;
+          DataFrameReader reader = reader();
+          columns.ifPresent(reader::schema);
+          return reader.load(path.forSpark());
+        });
+  }
+
+  /** Of the files, which Lance's are not. */
+  public long bytes() throws IOException {
+    long bytes = 0;
+    for (FileStatus root : path.roots()) {
+      bytes +=
+          root.isFile()
+              ? root.getLen()
+              : path.fileSystem().getContentSummary(root.getPath()).getLength();
+    }
+    return bytes;
+  }
+
+  /** The options may hold credentials. */
+  @Override
+  public String toString() {
+    return path.toString();
+  }
+
+  DataFrameReader reader() {
+    return spark.read().format(Providers.of(format)).options(options);
+  }
+
+  private static DataFormat detect(SparkSession spark, DataPath path, Map<String, String> options)
+      throws IOException {
+    if (path.isInLanceStore() && path.toString().matches(".*\\.lance/*")) {
+      return DataFormat.LANCE;
+    }
+    List<FileStatus> roots = path.roots();
+    // The TFRecord source is the one that says what an unknown file looks like.
+    DataFormat format =
+        DataFormat.detect(spark, path.forSpark(), options).orElse(DataFormat.TFRECORD);
+    if (format == DataFormat.LANCE
+        && !(path.exists() && isLanceTable(path.fileSystem(), roots.get(0).getPath()))) {
+      throw new UsageException(
+          "%s holds Lance tables, but is not one. Give one table's own folder.".formatted(path));
+    }
+    return format;
+  }
+
+  public static boolean isLanceTable(FileSystem files, Path folder) throws IOException {
+    return files.exists(folder)
+        && files.getFileStatus(folder).isDirectory()
+        && files.exists(new Path(folder, "_versions"));
+  }
+
+  /** Spark passes over such folders in silence, unless their names make them partitions. */
+  private static boolean hasPlainSubfolders(DataPath path) throws IOException {
+    List<String> folders = new ArrayList<>();
+    for (FileStatus root : path.roots()) {
+      if (root.isDirectory()) {
+        Stream.of(path.fileSystem().listStatus(root.getPath()))
+            .filter(FileStatus::isDirectory)
+            .map(folder -> folder.getPath().getName())
+            .filter(name -> !name.matches("(?s)\\..*|_[^=]*"))
+            .forEach(folders::add);
+      }
+    }
+    return !folders.isEmpty() && folders.stream().noneMatch(name -> name.contains("="));
+  }
+}

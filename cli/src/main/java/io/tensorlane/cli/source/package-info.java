@@ -1,0 +1,2 @@
+/** Internal. Finds and opens the data that a command is given. */
+package io.tensorlane.cli.source;

@@ -1,0 +1,2 @@
+/** Internal. What the user sees. */
+package io.tensorlane.cli.terminal;

@@ -1,0 +1,2 @@
+/** Internal. Tells formats apart by their content. */
+package io.tensorlane.connector.detect;
