@@ -32,6 +32,26 @@
       <groupId>org.apache.arrow</groupId>
       <artifactId>arrow-dataset</artifactId>
     </dependency>
+    <!-- The shipped jar takes its place at run time. -->
+    <dependency>
+      <groupId>io.tensorlane</groupId>
+      <artifactId>tensorlane-connector</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-minicluster</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>junit</groupId>
+      <artifactId>junit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.mockito</groupId>
+      <artifactId>mockito-core</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

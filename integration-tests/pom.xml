@@ -33,20 +33,16 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client-minicluster</artifactId>
-      <version>${hadoop.version}</version>
       <scope>test</scope>
     </dependency>
-    <!-- MiniDFSCluster needs these two at run time. -->
     <dependency>
       <groupId>junit</groupId>
       <artifactId>junit</artifactId>
-      <version>4.13.2</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.mockito</groupId>
       <artifactId>mockito-core</artifactId>
-      <version>5.14.2</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -123,6 +119,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- On two cores the optimizing compiler costs these short jobs more than it saves. -->
+          <argLine>-Xmx2g -XX:TieredStopAtLevel=1 "@${spark.jvm.options}"</argLine>
           <workingDirectory>${project.build.directory}</workingDirectory>
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>

@@ -66,5 +66,15 @@ def write_odd(path):
     lance.write_dataset(table.append_column(video, videos), path, data_storage_version="2.0")
 
 
+def write_misread(path):
+    structs = [[None, {"texts": None}, {"texts": [str(n) * 20_000]}][n % 3] for n in range(90)]
+    vectors = pa.array([[n] for n in range(90)], pa.list_(pa.float32(), 1))
+    lance.write_dataset(pa.table({"id": range(90), "v": vectors, "c": structs}), path, data_storage_version="2.1")
+
+
+def index_by_cosine(path):
+    lance.dataset(path).create_index("v", "IVF_FLAT", metric="cosine", num_partitions=2)
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](*sys.argv[2:])

@@ -28,6 +28,8 @@ public final class Benchmark implements Callable<Integer> {
     CONTEST,
     READERS,
     MEMORY,
+    OPEN,
+    SEARCH,
     CONVERT
   }
 
@@ -72,7 +74,7 @@ public final class Benchmark implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description =
-          "What to measure: the contest, Lance's two readers, memory, and on Spark 4 convert.")
+          "What to measure: the contest, Lance's two readers, memory, opening on HDFS, vector search, and on Spark 4 convert.")
   private List<Section> sections = List.of(Section.values());
 
   @Option(names = "--rounds", description = "The rounds that count, after one that does not.")
@@ -127,6 +129,12 @@ public final class Benchmark implements Callable<Integer> {
       if (formats.contains(Format.LANCE)) {
         System.out.println(memory.ofLargeValues(Format.LANCE.ours(jar)));
       }
+    }
+    if (sections.contains(Section.OPEN) && formats.contains(Format.LANCE)) {
+      StandaloneSection.run(OpenCost.class, jar, jvmOptions(heap), folder, scale);
+    }
+    if (sections.contains(Section.SEARCH) && formats.contains(Format.LANCE)) {
+      StandaloneSection.run(SearchCost.class, jar, jvmOptions(heap), folder, scale);
     }
     if (sections.contains(Section.CONVERT) && !launcher.isEmpty()) {
       System.out.println(
@@ -188,13 +196,15 @@ public final class Benchmark implements Callable<Integer> {
 
   private WorkerProcess start(Contestant contestant, Workload workload, long rows, String heapSize)
       throws IOException {
-    List<String> options =
-        new ArrayList<>(
-            List.of(
-                "@" + jvmOptionsFile, "-XX:+AlwaysPreTouch", "-Xms" + heapSize, "-Xmx" + heapSize));
+    List<String> options = new ArrayList<>(jvmOptions(heapSize));
     if (peers.contains(contestant)) {
       peerSettings.forEach((key, value) -> options.add("-D" + key + "=" + value));
     }
     return new WorkerProcess(contestant, workload, rows, folder, options);
+  }
+
+  private List<String> jvmOptions(String heapSize) {
+    return List.of(
+        "@" + jvmOptionsFile, "-XX:+AlwaysPreTouch", "-Xms" + heapSize, "-Xmx" + heapSize);
   }
 }

@@ -35,7 +35,17 @@ final class WorkerProcess implements AutoCloseable {
       throws IOException {
     this.contestant = contestant;
     this.folder = Files.createTempDirectory(parentFolder, "tensorlane-benchmark");
-    List<String> classpath = new ArrayList<>(contestant.jars());
+    List<String> command = javaCommand(Worker.class, contestant.jars(), jvmOptions, folder);
+    command.addAll(
+        List.of(contestant.format(), workload.name(), Long.toString(rows), folder.toString()));
+    process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+    answers = process.inputReader(UTF_8);
+  }
+
+  /** Starts a class of the benchmark with some jars ahead of Spark's. Arguments may be added. */
+  static List<String> javaCommand(
+      Class<?> main, List<String> jars, List<String> jvmOptions, Path folder) {
+    List<String> classpath = new ArrayList<>(jars);
     classpath.add(System.getProperty("java.class.path"));
     List<String> command =
         new ArrayList<>(
@@ -46,11 +56,8 @@ final class WorkerProcess implements AutoCloseable {
             "-Djava.io.tmpdir=" + folder,
             "-cp",
             String.join(File.pathSeparator, classpath),
-            Worker.class.getName()));
-    command.addAll(
-        List.of(contestant.format(), workload.name(), Long.toString(rows), folder.toString()));
-    process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
-    answers = process.inputReader(UTF_8);
+            main.getName()));
+    return command;
   }
 
   Contestant contestant() {

@@ -2,9 +2,11 @@ package io.tensorlane.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tensorlane.support.Hdfs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.hadoop.fs.shell.find.Result;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
@@ -308,5 +310,16 @@ class ConvertTest extends CommandTestBase {
         .containsPattern("Writing \\[[# ]+] \\d+/\\d+ tasks")
         .contains("\033[KWrote 200 rows");
     assertThat(succeeds("convert", "~/in", "~/b.lance").err().lines()).hasSize(1);
+  }
+
+  @Test
+  void convertsToAndFromATableOnHdfs() throws IOException {
+    store(TRAINING_ROWS, "tfrecord", "in");
+    String table = Hdfs.folder() + "/my table.lance";
+    succeeds("convert", "~/in", table);
+    succeeds("convert", "~/in", table, "--mode", "overwrite");
+    succeeds("convert", table, "~/back.parquet");
+    assertThat(succeeds("verify", table, "--against", "~/back.parquet").out())
+        .contains("the same 200 rows");
   }
 }

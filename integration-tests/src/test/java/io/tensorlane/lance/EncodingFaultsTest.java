@@ -82,7 +82,7 @@ class EncodingFaultsTest extends LanceTestBase {
     assertSameRows(load().orderBy("id").limit(3), rows.limit(3));
   }
 
-  private static String nullStructsAndLists(int repeats) {
+  static String nullStructsAndLists(int repeats) {
     return "if(id % 3 = 0, null, named_struct('texts', if(id % 3 = 1, null,"
         + " array(repeat(md5(string(id)), "
         + repeats

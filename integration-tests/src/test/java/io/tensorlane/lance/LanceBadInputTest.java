@@ -46,12 +46,6 @@ class LanceBadInputTest extends LanceTestBase {
     assertThatThrownBy(() -> writer("SELECT 1 AS id").save(file)).hasMessageContaining("is a file");
   }
 
-  @Test
-  void aPathWithoutASchemeIsOnTheDefaultFileSystem() {
-    spark.conf().set("fs.defaultFS", "hdfs://127.0.0.1:1");
-    assertThatThrownBy(this::load).hasMessageContaining("'hdfs'");
-  }
-
   @ParameterizedTest
   @CsvSource({
     "version, 9, no version 9",

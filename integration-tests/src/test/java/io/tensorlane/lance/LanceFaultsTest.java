@@ -10,9 +10,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
@@ -24,23 +21,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class LanceFaultsTest extends LanceTestBase {
   private static volatile CountDownLatch reached = new CountDownLatch(1);
-
-  /** Runs the writes at once, and gives the failure of each, or null. */
-  private List<Throwable> race(int writers, IntConsumer write) {
-    ExecutorService threads = Executors.newFixedThreadPool(writers);
-    try {
-      List<CompletableFuture<Throwable>> running =
-          IntStream.range(0, writers)
-              .mapToObj(
-                  writer ->
-                      CompletableFuture.supplyAsync(
-                          () -> catchThrowable(() -> write.accept(writer)), threads))
-              .toList();
-      return running.stream().map(CompletableFuture::join).toList();
-    } finally {
-      threads.shutdown();
-    }
-  }
 
   @Test
   void racingAppendsAllLand() {

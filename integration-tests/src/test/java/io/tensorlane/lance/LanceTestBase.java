@@ -1,7 +1,9 @@
 package io.tensorlane.lance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.tensorlane.api.LanceTable;
 import io.tensorlane.connector.lance.sdk.ArrowMemory;
 import io.tensorlane.connector.lance.sdk.OpenTables;
 import io.tensorlane.support.LocalSparkTest;
@@ -11,6 +13,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.DataFrameReader;
@@ -62,16 +69,25 @@ public abstract class LanceTestBase extends LocalSparkTest {
     return "lance.`" + path() + "`";
   }
 
+  /** The options that reach the table's store. */
+  Map<String, String> storage() {
+    return Map.of();
+  }
+
+  LanceTable table() {
+    return LanceTable.forPath(spark, path(), storage());
+  }
+
   DataFrameReader reader() {
-    return spark.read().format("lance");
+    return spark.read().format("lance").options(storage());
   }
 
   protected Dataset<Row> load() {
     return reader().load(path());
   }
 
-  protected static DataFrameWriter<Row> writer(Dataset<Row> rows) {
-    return rows.write().format("lance");
+  protected DataFrameWriter<Row> writer(Dataset<Row> rows) {
+    return rows.write().format("lance").options(storage());
   }
 
   DataFrameWriter<Row> writer(String query) {
@@ -97,6 +113,23 @@ public abstract class LanceTestBase extends LocalSparkTest {
     Path data = Path.of(path(), "data");
     try (Stream<Path> files = Files.exists(data) ? Files.list(data) : Stream.empty()) {
       return files.sorted().toList();
+    }
+  }
+
+  /** Runs the writes at once, and gives the failure of each, or null. */
+  static List<Throwable> race(int writers, IntConsumer write) {
+    ExecutorService threads = Executors.newFixedThreadPool(writers);
+    try {
+      List<CompletableFuture<Throwable>> running =
+          IntStream.range(0, writers)
+              .mapToObj(
+                  writer ->
+                      CompletableFuture.supplyAsync(
+                          () -> catchThrowable(() -> write.accept(writer)), threads))
+              .toList();
+      return running.stream().map(CompletableFuture::join).toList();
+    } finally {
+      threads.shutdown();
     }
   }
 

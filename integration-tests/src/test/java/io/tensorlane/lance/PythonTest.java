@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.tensorlane.api.VectorSearch;
 import io.tensorlane.support.Python;
 import java.util.Collections;
 import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -83,6 +86,28 @@ class PythonTest extends LanceTestBase {
         .contains("column 'half'", "0.1");
     assertThat(messages(catchThrowable(() -> append("SELECT -1 AS u8"))))
         .contains("column 'u8'", "-1");
+  }
+
+  @Test
+  void anIndexThatPythonBuiltIsSearchedByItsOwnMetric() throws Exception {
+    writer("SELECT id, array(float(id), 100f) AS v FROM range(600)")
+        .option("vectorColumns", "v:2")
+        .save(path());
+    Python.run(folder, "lance_peer.py", "index_by_cosine", path());
+    Dataset<Row> found = table().vectorSearch("v").numResults(1).nearestTo(new float[] {1, 2});
+    assertThat(plan(found)).contains("by cosine of v, indexed");
+    assertThat(ids(found)).containsExactly(50L);
+  }
+
+  @Test
+  void neitherAScanNorASearchReturnsWhatLanceMisreads() throws Exception {
+    Python.run(folder, "lance_peer.py", "write_misread", path());
+    table().createIndex("v", "IVF_FLAT");
+    VectorSearch search = table().vectorSearch("v").numResults(1);
+    assertThat(messages(catchThrowable(load()::collectAsList))).contains("Lance 7.0.0 misreads");
+    assertThat(messages(catchThrowable(search.nearestTo(new float[] {0})::collectAsList)))
+        .contains("Lance 7.0.0 misreads");
+    assertThat(ids(search.nearestTo(new float[] {0}))).containsExactly(0L);
   }
 
   @Test

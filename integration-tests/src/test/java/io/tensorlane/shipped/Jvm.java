@@ -25,19 +25,6 @@ final class Jvm {
 
   static Result run(Path folder, List<Path> extraClasspath, List<String> arguments)
       throws Exception {
-    String classpath =
-        Stream.concat(
-                extraClasspath.stream().map(Path::toString),
-                Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
-                    .filter(entry -> entry.endsWith(".jar"))
-                    .filter(
-                        entry ->
-                            !Path.of(entry)
-                                .getFileName()
-                                .toString()
-                                .matches(
-                                    "(tensorlane|lance|jar-jni|arrow-c-data|arrow-dataset|picocli|tensorflow|protobuf|jspecify|spark-mllib).*")))
-            .collect(Collectors.joining(File.pathSeparator));
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -45,20 +32,24 @@ final class Jvm {
                 "@" + System.getProperty("tensorlane.jvmOptions"),
                 "-XX:TieredStopAtLevel=1",
                 "-cp",
-                classpath));
+                classpath(extraClasspath)));
     command.addAll(arguments);
     Path out = Files.createTempFile(folder, "jvm", ".out");
     Path err = Files.createTempFile(folder, "jvm", ".err");
-    Process process =
+    ProcessBuilder jvm =
         new ProcessBuilder(command)
             .directory(folder.toFile())
             .redirectOutput(out.toFile())
-            .redirectError(err.toFile())
-            .start();
+            .redirectError(err.toFile());
+    // A local cluster starts its executors from there.
+    jvm.environment().put("SPARK_HOME", folder.toString());
+    jvm.environment().put("SPARK_SCALA_VERSION", "none");
+    Process process = jvm.start();
     try {
       assertThat(process.waitFor(5, TimeUnit.MINUTES)).as("the JVM exits by itself").isTrue();
       return new Result(process.exitValue(), Files.readString(out), Files.readString(err));
     } finally {
+      process.descendants().forEach(ProcessHandle::destroyForcibly);
       process.destroyForcibly();
     }
   }
@@ -67,6 +58,38 @@ final class Jvm {
    * Runs a job of one class through spark-submit, with Kryo, retries, and the connector in --jars.
    */
   static Result submit(Path folder, Path connector, Class<?> job, String heap) throws Exception {
+    return submit(folder, connector, job, heap, List.of("spark.master=local[2,2]"), List.of());
+  }
+
+  /** With two executor JVMs, whose logs lie under the folder. */
+  static Result submitToCluster(
+      Path folder, Class<?> job, List<String> settings, List<String> arguments) throws Exception {
+    Files.createDirectories(folder.resolve("jars"));
+    List<String> cluster =
+        List.of(
+            "spark.master=local-cluster[2,1,1024]",
+            "spark.task.maxFailures=1",
+            "spark.scheduler.minRegisteredResourcesRatio=1",
+            "spark.scheduler.maxRegisteredResourcesWaitingTime=3m",
+            "spark.executor.extraClassPath=" + classpath(List.of()),
+            "spark.executor.extraJavaOptions=-XX:TieredStopAtLevel=1");
+    return submit(
+        folder,
+        FULL_JAR,
+        job,
+        "1g",
+        Stream.concat(cluster.stream(), settings.stream()).toList(),
+        arguments);
+  }
+
+  private static Result submit(
+      Path folder,
+      Path connector,
+      Class<?> job,
+      String heap,
+      List<String> settings,
+      List<String> arguments)
+      throws Exception {
     String entry = job.getName().replace('.', '/') + ".class";
     try (JarOutputStream jar =
             new JarOutputStream(Files.newOutputStream(folder.resolve("job.jar")));
@@ -74,23 +97,32 @@ final class Jvm {
       jar.putNextEntry(new JarEntry(entry));
       compiled.transferTo(jar);
     }
-    return run(
-        folder,
-        List.of(),
-        List.of(
-            "-Xmx" + heap,
-            "org.apache.spark.deploy.SparkSubmit",
-            "--master",
-            "local[2,2]",
-            "--conf",
-            "spark.ui.enabled=false",
-            "--conf",
-            "spark.serializer=org.apache.spark.serializer.KryoSerializer",
-            "--jars",
-            connector.toString(),
-            "--class",
-            job.getName(),
-            "job.jar"));
+    List<String> command =
+        new ArrayList<>(List.of("-Xmx" + heap, "org.apache.spark.deploy.SparkSubmit"));
+    Stream.concat(
+            Stream.of(
+                "spark.ui.enabled=false",
+                "spark.serializer=org.apache.spark.serializer.KryoSerializer"),
+            settings.stream())
+        .forEach(setting -> command.addAll(List.of("--conf", setting)));
+    command.addAll(List.of("--jars", connector.toString(), "--class", job.getName(), "job.jar"));
+    command.addAll(arguments);
+    return run(folder, List.of(), command);
+  }
+
+  private static String classpath(List<Path> extraClasspath) {
+    return Stream.concat(
+            extraClasspath.stream().map(Path::toString),
+            Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .filter(entry -> entry.endsWith(".jar"))
+                .filter(
+                    entry ->
+                        !Path.of(entry)
+                            .getFileName()
+                            .toString()
+                            .matches(
+                                "(tensorlane|lance|jar-jni|arrow-c-data|arrow-dataset|picocli|tensorflow|protobuf|jspecify|spark-mllib).*")))
+        .collect(Collectors.joining(File.pathSeparator));
   }
 
   private static Path jar(String prefix) {

@@ -17,11 +17,11 @@ class TfRecordJarIT {
     try (JarFile jar = new JarFile(Jvm.TFRECORD_JAR.toFile())) {
       assertThat(jar.stream().filter(entry -> !entry.isDirectory()).map(JarEntry::getName))
           .contains("META-INF/LICENSE")
-          .noneMatch(name -> name.matches(".*(/lance/|/arrow/|Extension).*"))
+          .noneMatch(name -> name.matches(".*(/lance/|/arrow/|Extension|/Lance|/VectorSearch).*"))
           .allMatch(
               name ->
                   name.matches(
-                      "META-INF/.*|io/tensorlane/(format|deserializer|serializer|connector)/.*\\.class"));
+                      "META-INF/.*|io/tensorlane/(api|format|deserializer|serializer|connector)/.*\\.class"));
     }
   }
 

@@ -10,6 +10,7 @@ import io.tensorlane.cli.terminal.Text;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
+import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.spark.rdd.InputFileBlockHolder;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.internal.SQLConf;
@@ -99,7 +100,14 @@ public final class Verification {
       return source;
     }
     try {
-      return source.withSchema(source.withOption(IGNORE_CORRUPT, "true").load().schema());
+      // Spark does not pass over a local file that contradicts its .crc file.
+      return source.withSchema(
+          source
+              .withOption(IGNORE_CORRUPT, "true")
+              .withOption("fs.file.impl", RawLocalFileSystem.class.getName())
+              .withOption("fs.file.impl.disable.cache", "true")
+              .load()
+              .schema());
     } catch (Exception noSoundFile) {
       // Inferring again fails with the first file's fault.
       return source;

@@ -16,7 +16,7 @@ import org.apache.spark.sql.SparkSession;
 /** A path as a user typed it. One that exists is never taken for a glob. */
 public final class DataPath {
   private static final Pattern SCHEME = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]*:/");
-  private static final Pattern OBJECT_STORE = Pattern.compile("(s3|gs|az|abfss|oss|cos|hf)://");
+  private static final Pattern OBJECT_STORE = Pattern.compile("(s3|s3a|gs|az|abfss|oss|cos|hf)://");
 
   private final String text;
   private final Configuration hadoop;

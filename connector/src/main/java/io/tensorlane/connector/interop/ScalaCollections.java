@@ -12,7 +12,12 @@ public final class ScalaCollections {
   private ScalaCollections() {}
 
   public static <T> List<T> toList(scala.collection.Seq<T> seq) {
-    return List.copyOf(JavaConverters.seqAsJavaList(seq));
+    return List.copyOf(view(seq));
+  }
+
+  /** It may hold nulls. */
+  public static <T> List<T> view(scala.collection.Seq<T> seq) {
+    return JavaConverters.seqAsJavaList(seq);
   }
 
   public static <T> scala.collection.immutable.Seq<T> toSeq(List<T> list) {

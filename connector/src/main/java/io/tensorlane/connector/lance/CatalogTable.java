@@ -1,6 +1,7 @@
 package io.tensorlane.connector.lance;
 
 import io.tensorlane.connector.lance.options.TimeTravel;
+import io.tensorlane.connector.lance.read.ReadableTable;
 import io.tensorlane.connector.lance.sdk.Snapshot;
 import io.tensorlane.connector.lance.sdk.VersionChoice;
 import io.tensorlane.connector.lance.write.LanceWrite;
@@ -33,12 +34,12 @@ final class CatalogTable extends ReadableTable implements SupportsWrite {
   }
 
   @Override
-  Snapshot snapshot() {
+  protected Snapshot snapshot() {
     return snapshot;
   }
 
   @Override
-  Snapshot snapshot(Options options) {
+  protected Snapshot snapshot(Options options) {
     VersionChoice choice = travelled ? new VersionChoice.Latest() : TimeTravel.of(spark, options);
     if (choice instanceof VersionChoice.Latest) {
       return snapshot;

@@ -87,7 +87,7 @@ public final class LanceSource
 
   private static PathTable table(Map<String, String> options, Optional<StructType> declared) {
     SparkSession spark = SparkSession.active();
-    PathCatalog.register(spark);
+    LanceExtension.prepare(spark);
     LanceOptions.hideCredentials(spark.sessionState().conf());
     return new PathTable(spark, options, declared);
   }

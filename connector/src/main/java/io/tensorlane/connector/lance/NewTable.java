@@ -1,6 +1,6 @@
 package io.tensorlane.connector.lance;
 
-import io.tensorlane.connector.lance.sdk.TableLocation;
+import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.connector.lance.write.LanceWrite;
 import io.tensorlane.connector.lance.write.WriteMode;
 import io.tensorlane.format.UsageException;

@@ -2,12 +2,13 @@ package io.tensorlane.connector.lance;
 
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.interop.Unchecked;
+import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.options.Locations;
 import io.tensorlane.connector.lance.options.TimeTravel;
 import io.tensorlane.connector.lance.sdk.Snapshot;
 import io.tensorlane.connector.lance.sdk.TableLayout;
-import io.tensorlane.connector.lance.sdk.TableLocation;
 import io.tensorlane.connector.lance.sdk.VersionChoice;
+import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.connector.lance.write.WriteMode;
 import io.tensorlane.connector.options.Options;
 import io.tensorlane.format.UsageException;
@@ -32,7 +33,7 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 @SuppressWarnings(
     "deprecation") // The forms that take a StructType are the ones that every Spark line calls.
 public final class PathCatalog implements StagingTableCatalog {
-  private static final String SETTING = "spark.sql.catalog.lance";
+
   private static final String SWITCH = "spark.tensorlane.pathCatalog.enabled";
 
   private String name = "";
@@ -45,8 +46,8 @@ public final class PathCatalog implements StagingTableCatalog {
     SQLConf conf = spark.sessionState().conf();
     boolean enabled =
         new Options(Map.of(SWITCH, conf.getConfString(SWITCH, ""))).flag(SWITCH).orElse(true);
-    if (enabled && !conf.contains(SETTING)) {
-      conf.setConfString(SETTING, PathCatalog.class.getName());
+    if (enabled && !conf.contains(LanceOptions.PATH_CATALOG)) {
+      conf.setConfString(LanceOptions.PATH_CATALOG, PathCatalog.class.getName());
     }
   }
 

@@ -4,9 +4,10 @@ import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.options.Locations;
 import io.tensorlane.connector.lance.options.TimeTravel;
 import io.tensorlane.connector.lance.read.DeclaredSchema;
+import io.tensorlane.connector.lance.read.ReadableTable;
 import io.tensorlane.connector.lance.read.ScanSettings;
 import io.tensorlane.connector.lance.sdk.Snapshot;
-import io.tensorlane.connector.lance.sdk.TableLocation;
+import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.connector.options.Options;
 import io.tensorlane.format.arrow.SparkSchemas;
 import java.util.Map;
@@ -36,18 +37,13 @@ final class PathTable extends ReadableTable {
   }
 
   @Override
-  synchronized Snapshot snapshot() {
+  protected synchronized Snapshot snapshot() {
     if (snapshot == null) {
       LanceOptions.warnOfTypos(options);
       ScanSettings.parse(options);
       snapshot = Snapshot.load(location, TimeTravel.of(spark, options));
     }
     return snapshot;
-  }
-
-  @Override
-  Snapshot snapshot(Options scanOptions) {
-    return snapshot();
   }
 
   @Override

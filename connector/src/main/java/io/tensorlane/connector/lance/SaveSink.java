@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tensorlane.connector.interop.Unchecked;
 import io.tensorlane.connector.lance.options.Locations;
 import io.tensorlane.connector.lance.sdk.TableLayout;
-import io.tensorlane.connector.lance.sdk.TableLocation;
+import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.connector.lance.write.WriteMode;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
@@ -43,7 +43,7 @@ public final class SaveSink implements TableProvider {
       if (mode == WriteMode.CREATE) {
         throw Unchecked.raise(
             QueryCompilationErrors.outputPathAlreadyExistsError(
-                new org.apache.hadoop.fs.Path(table.uri())));
+                new org.apache.hadoop.fs.Path(table.toString())));
       }
       return;
     }

@@ -1,6 +1,7 @@
 package io.tensorlane.connector.tfrecord;
 
 import io.tensorlane.api.FileCheck;
+import io.tensorlane.connector.hadoop.HadoopSettings;
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.format.DataException;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package io.tensorlane.connector.tfrecord;
 
+import io.tensorlane.connector.hadoop.HadoopSettings;
 import io.tensorlane.deserializer.example.ExampleDeserializer;
 import io.tensorlane.deserializer.example.RecordDeserializer;
 import io.tensorlane.deserializer.example.Spellings;

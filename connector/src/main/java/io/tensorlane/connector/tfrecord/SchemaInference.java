@@ -1,5 +1,6 @@
 package io.tensorlane.connector.tfrecord;
 
+import io.tensorlane.connector.hadoop.HadoopSettings;
 import io.tensorlane.deserializer.framing.RecordReader;
 import io.tensorlane.deserializer.inference.DataSummary;
 import io.tensorlane.deserializer.inference.RecordSurveyor;

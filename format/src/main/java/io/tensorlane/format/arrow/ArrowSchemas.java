@@ -4,6 +4,7 @@ import io.tensorlane.format.UsageException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.TreeMap;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
@@ -51,6 +52,15 @@ public final class ArrowSchemas {
     return Integer.parseInt(size.strip());
   }
 
+  /** The length that a field's metadata gives its vectors. Messages name it by the path. */
+  public static OptionalInt vectorSize(StructField field, String path) {
+    return field.metadata().contains(FieldKeys.VECTOR_SIZE)
+        ? OptionalInt.of(
+            parseVectorSize(
+                path, String.valueOf(field.metadata().map().apply(FieldKeys.VECTOR_SIZE))))
+        : OptionalInt.empty();
+  }
+
   private Field fieldOf(StructField field, String path) {
     Map<String, String> metadata = new TreeMap<>();
     MetadataBuilder typed = new MetadataBuilder().withMetadata(field.metadata());
@@ -72,11 +82,7 @@ public final class ArrowSchemas {
     if (!typed.build().map().isEmpty()) {
       metadata.put(FieldKeys.SPARK_METADATA, typed.build().json());
     }
-    int vectorSize =
-        field.metadata().contains(FieldKeys.VECTOR_SIZE)
-            ? parseVectorSize(
-                path, String.valueOf(field.metadata().map().apply(FieldKeys.VECTOR_SIZE)))
-            : NO_VECTOR;
+    int vectorSize = vectorSize(field, path).orElse(NO_VECTOR);
     return field(
         new Place(field.name(), path, field.nullable(), vectorSize), field.dataType(), metadata);
   }

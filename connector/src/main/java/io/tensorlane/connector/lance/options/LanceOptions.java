@@ -1,16 +1,19 @@
 package io.tensorlane.connector.lance.options;
 
+import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.options.Options;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.internal.SQLConf;
 
 /** The keys of all options. Where one has several, they are in order of precedence. */
 public final class LanceOptions {
+  public static final String PATH_CATALOG = "spark.sql.catalog.lance";
   public static final String PATH = "path";
   public static final List<String> VERSION = List.of("version", "versionAsOf");
   public static final String TIMESTAMP = "timestampAsOf";
@@ -29,7 +32,8 @@ public final class LanceOptions {
   private static final String BATCH_SIZE = "batch_size";
   private static final int MAX_BATCH_ROWS = 1 << 24;
   private static final String MASKED_OPTIONS = "spark.sql.redaction.options.regex";
-  private static final String CREDENTIALS = "(?i:storage\\..*(key|credential)|access_key_id)";
+  private static final String CREDENTIALS =
+      "(?i:storage\\..*(key|credential)|access_key_id|fs\\.s3a\\..*key)";
   private static final String STORAGE_PREFIX = "storage.";
   private static final List<String> BARE_STORAGE =
       List.of(
@@ -82,6 +86,16 @@ public final class LanceOptions {
     if (!masked.contains(CREDENTIALS)) {
       conf.setConfString(MASKED_OPTIONS, masked + "|" + CREDENTIALS);
     }
+  }
+
+  /** What the session sets for tables that SQL names by their paths. */
+  public static Map<String, String> ofPathCatalog(SQLConf conf) {
+    String prefix = PATH_CATALOG + ".";
+    return ScalaCollections.toJavaMap(conf.getAllConfs()).entrySet().stream()
+        .filter(setting -> setting.getKey().startsWith(prefix))
+        .collect(
+            Collectors.toMap(
+                setting -> setting.getKey().substring(prefix.length()), Map.Entry::getValue));
   }
 
   /** The options for Lance's object store. */

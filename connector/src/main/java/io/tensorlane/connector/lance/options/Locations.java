@@ -1,12 +1,20 @@
 package io.tensorlane.connector.lance.options;
 
-import io.tensorlane.connector.lance.sdk.TableLocation;
+import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.connector.lance.store.HadoopLocation;
+import io.tensorlane.connector.lance.store.LocalLocation;
+import io.tensorlane.connector.lance.store.ObjectStoreLocation;
+import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.format.UsageException;
 import java.io.File;
+import java.io.IOException;
 import java.net.URI;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
@@ -15,6 +23,9 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 /** Resolves the path that a user gave. */
 public final class Locations {
   private static final Pattern NATIVE_STORE = Pattern.compile("(s3|gs|az|abfss|oss|cos|hf)://.+");
+
+  private static final Pattern S3A = Pattern.compile("s3a://([^/@]+)(/.*)?");
+  private static final Set<String> HADOOP_SCHEMES = Set.of("hdfs", "viewfs");
 
   private Locations() {}
 
@@ -30,21 +41,47 @@ public final class Locations {
   }
 
   public static TableLocation of(SparkSession spark, String path, Map<String, String> options) {
-    if (NATIVE_STORE.matcher(path).matches()) {
-      return new TableLocation(path.replaceAll("/+$", ""), LanceOptions.storage(options));
+    String trimmed = path.replaceAll("/+$", "");
+    Matcher s3a = S3A.matcher(trimmed);
+    try {
+      if (NATIVE_STORE.matcher(path).matches()) {
+        return new ObjectStoreLocation(trimmed, trimmed, LanceOptions.storage(options));
+      } else if (s3a.matches()) {
+        return new ObjectStoreLocation(
+            trimmed,
+            "s3" + trimmed.substring("s3a".length()),
+            new S3aSettings(hadoop(spark, options), s3a.group(1))
+                .storageOptions(LanceOptions.storage(options)));
+      }
+      return onFileSystem(spark, new Path(path), options);
+    } catch (IOException e) {
+      throw new UsageException("Lance cannot reach '%s': %s".formatted(path, e.getMessage()), e);
     }
-    URI uri = new Path(path).toUri();
-    String scheme = uri.getScheme() != null ? uri.getScheme() : defaultScheme(spark);
-    if (!scheme.equals("file")
-        || (uri.getAuthority() != null && !uri.getAuthority().equals("localhost"))) {
-      throw new UsageException(
-          "Lance cannot reach '%s', which is on a file system of the kind '%s'. Use file:///, s3://, gs://, az://, abfss://, oss://, cos:// or hf://."
-              .formatted(path, scheme));
-    }
-    return new TableLocation(
-        new File(uri.getPath()).toPath().toAbsolutePath().normalize().toString(), Map.of());
   }
 
+  private static TableLocation onFileSystem(
+      SparkSession spark, Path path, Map<String, String> options) throws IOException {
+    URI uri = path.toUri();
+    String scheme = uri.getScheme() != null ? uri.getScheme() : defaultScheme(spark);
+    if (HADOOP_SCHEMES.contains(scheme)) {
+      Configuration hadoop = hadoop(spark, options);
+      return new HadoopLocation(path.getFileSystem(hadoop).makeQualified(path), hadoop);
+    } else if (!scheme.equals("file")
+        || (uri.getAuthority() != null && !uri.getAuthority().equals("localhost"))) {
+      throw new UsageException(
+          "Lance cannot reach '%s', which is on a file system of the kind '%s'. Use file:///, hdfs://, viewfs://, s3://, s3a://, gs://, az://, abfss://, oss://, cos:// or hf://."
+              .formatted(path, scheme));
+    }
+    return new LocalLocation(
+        new File(uri.getPath()).toPath().toAbsolutePath().normalize().toString());
+  }
+
+  /** As for files, an option may be one of Hadoop's settings. */
+  private static Configuration hadoop(SparkSession spark, Map<String, String> options) {
+    return spark.sessionState().newHadoopConfWithOptions(ScalaCollections.toScalaMap(options));
+  }
+
+  /** Without copying all of Hadoop's settings, which a local table does not need. */
   private static String defaultScheme(SparkSession spark) {
     String key = FileSystem.FS_DEFAULT_NAME_KEY;
     String name =

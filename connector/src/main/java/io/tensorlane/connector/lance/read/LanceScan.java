@@ -1,6 +1,7 @@
 package io.tensorlane.connector.lance.read;
 
 import io.tensorlane.connector.lance.sdk.FragmentSize;
+import io.tensorlane.connector.lance.sdk.Nearest;
 import io.tensorlane.connector.lance.sdk.RowSelection;
 import io.tensorlane.connector.lance.sdk.ScanRequest;
 import io.tensorlane.connector.lance.sdk.Snapshot;
@@ -48,9 +49,11 @@ final class LanceScan implements Scan, Batch, SupportsReportStatistics, UnsafeRo
     this.columnar = settings.columnar().appliesTo(stored);
   }
 
-  /** Empty if a filter or a limit drops rows. */
+  /** Empty if a filter, a search or a limit drops rows. */
   OptionalLong exactRows() {
-    return pushdown.filter() == null && pushdown.limit() == ScanRequest.NO_LIMIT
+    return pushdown.filter() == null
+            && pushdown.nearest() == null
+            && pushdown.limit() == ScanRequest.NO_LIMIT
         ? OptionalLong.of(snapshot.rows())
         : OptionalLong.empty();
   }
@@ -72,12 +75,16 @@ final class LanceScan implements Scan, Batch, SupportsReportStatistics, UnsafeRo
 
   @Override
   public InputPartition[] planInputPartitions() {
-    if (snapshot.fragments().isEmpty()) {
-      return new InputPartition[] {new LancePartition(new RowSelection.WholeTable(), 1)};
+    Nearest search = pushdown.nearest();
+    if (snapshot.fragments().isEmpty() || (search != null && search.useIndex())) {
+      return new InputPartition[] {wholeTable()};
     }
     List<Field> table = snapshot.schema().getFields();
     Set<String> touched =
-        new HashSet<>(Objects.requireNonNullElse(projection.requestedColumns(), Names.of(table)));
+        new HashSet<>(
+            search != null
+                ? List.of(search.column())
+                : Objects.requireNonNullElse(projection.requestedColumns(), Names.of(table)));
     touched.addAll(pushdown.filterColumns());
     RowWidth touchedWidth =
         new RowWidth(
@@ -89,18 +96,39 @@ final class LanceScan implements Scan, Batch, SupportsReportStatistics, UnsafeRo
 
   @Override
   public PartitionReaderFactory createReaderFactory() {
+    return new LanceReaderFactory(taskScan(), columnar);
+  }
+
+  ExactFilter filter() {
+    return new ExactFilter(pushdown.filter(), pushdown.filterColumns());
+  }
+
+  LancePartition wholeTable() {
+    return new LancePartition(
+        new RowSelection.WholeTable(),
+        snapshot.fragments().orElse(List.of()).stream()
+            .mapToDouble(width::atLeast)
+            .max()
+            .orElse(1));
+  }
+
+  TaskScan taskScan() {
+    // A search fetches its few rows whole, and so needs neither the guard nor a sample.
+    boolean plain = pushdown.nearest() == null;
     ScanRequest request =
         new ScanRequest(
             projection.requestedColumns(),
             projection.needsRowId(),
             projection.needsRowAddress(),
-            pushdown.filter() == null ? null : StructGuard.protect(pushdown.filter(), stored),
+            plain && pushdown.filter() != null
+                ? StructGuard.protect(pushdown.filter(), stored)
+                : pushdown.filter(),
             pushdown.order(),
             pushdown.limit(),
-            settings.useScalarIndex() && !filtersFloats());
-    return new LanceReaderFactory(
-        new TaskScan(snapshot.version(), request, projection, settings.batchRows(), width.varies()),
-        columnar);
+            settings.useScalarIndex() && !filtersFloats(),
+            pushdown.nearest());
+    return new TaskScan(
+        snapshot.version(), request, projection, settings.batchRows(), plain && width.varies());
   }
 
   /** A BITMAP index gives wrong rows for some ranges of floats. */
@@ -140,6 +168,9 @@ final class LanceScan implements Scan, Batch, SupportsReportStatistics, UnsafeRo
     parts.add("reader: " + (columnar ? "columnar" : "rows"));
     if (pushdown.filter() != null) {
       parts.add("filter: " + abbreviated(pushdown.filter()));
+    }
+    if (pushdown.nearest() != null) {
+      parts.add("search: " + pushdown.nearest());
     }
     if (!pushdown.order().isEmpty()) {
       parts.add("order: " + pushdown.order());

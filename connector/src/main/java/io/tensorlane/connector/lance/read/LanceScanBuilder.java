@@ -137,7 +137,8 @@ public final class LanceScanBuilder
             filter,
             filterColumns,
             skipsTopN ? List.of() : order,
-            skipsTopN ? ScanRequest.NO_LIMIT : limit),
+            skipsTopN ? ScanRequest.NO_LIMIT : limit,
+            null),
         settings);
   }
 }

@@ -1,5 +1,6 @@
 package io.tensorlane.connector.lance.read;
 
+import io.tensorlane.connector.lance.sdk.Nearest;
 import io.tensorlane.connector.lance.sdk.ScanRequest;
 import java.util.List;
 import java.util.Set;
@@ -8,11 +9,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What Spark has left to the scan. The filter is null if there is none, and reads the named
- * columns.
+ * columns. So is the search.
  */
 record Pushdown(
     StructType columns,
     @Nullable String filter,
     Set<String> filterColumns,
     List<ScanRequest.SortKey> order,
-    long limit) {}
+    long limit,
+    @Nullable Nearest nearest) {}

@@ -2,10 +2,10 @@ package io.tensorlane.connector.lance.sdk;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tensorlane.connector.lance.store.StoredFile;
 import io.tensorlane.format.MalformedDataException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.util.BitSet;
 import java.util.stream.LongStream;
 
@@ -20,7 +20,7 @@ final class ColumnMetadataCheck {
 
   private final int minorVersion;
   private final long dataEnd;
-  private final FileChannel file;
+  private final StoredFile file;
 
   // Of the page at hand, whose buffers are listed before its layout.
   private long[] offsets = new long[0];
@@ -28,7 +28,7 @@ final class ColumnMetadataCheck {
   private long[] layers = new long[0];
   private boolean misread;
 
-  ColumnMetadataCheck(FileChannel file, int minorVersion, long dataEnd) {
+  ColumnMetadataCheck(StoredFile file, int minorVersion, long dataEnd) {
     this.file = file;
     this.minorVersion = minorVersion;
     this.dataEnd = dataEnd;

@@ -1,6 +1,7 @@
 package io.tensorlane.connector.lance.sdk;
 
-import java.nio.file.Files;
+import io.tensorlane.connector.lance.store.LocalLocation;
+import io.tensorlane.connector.lance.store.TableLocation;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +53,7 @@ public final class Commit {
             return true;
           }
           // Only a local write that has failed is known never to arrive.
-          mayHaveLanded = spec.table.localFolder().isEmpty();
+          mayHaveLanded = !(spec.table instanceof LocalLocation);
           if (version == tried || attempt == MAX_ATTEMPTS) {
             throw LanceException.of("commit to", spec.table, failure);
           }
@@ -80,8 +81,9 @@ public final class Commit {
   }
 
   static void toLance(FileSpec spec, Transaction transaction) {
-    new CommitBuilder(spec.table.uri(), ArrowMemory.root())
-        .writeParams(spec.table.storageOptions())
+    TableLocation.Address address = spec.table.address();
+    new CommitBuilder(address.uri(), ArrowMemory.root())
+        .writeParams(address.storageOptions())
         .storageFormat(spec.format.inCommits())
 
         // This counts attempts, and 0 would mean the default of 20.
@@ -139,9 +141,7 @@ public final class Commit {
 
   /** A table that was dropped and made again meanwhile has lost them. */
   private void requireFiles(WrittenFragments written) {
-    if (written.files().stream()
-        .anyMatch(
-            file -> LocalFolder.dataFile(spec.table, file).filter(Files::notExists).isPresent())) {
+    if (written.files().stream().anyMatch(file -> TableFiles.isKnownMissing(spec.table, file))) {
       throw dropped();
     }
   }

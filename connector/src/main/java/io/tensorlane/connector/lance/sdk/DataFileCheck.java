@@ -1,50 +1,50 @@
 package io.tensorlane.connector.lance.sdk;
 
+import io.tensorlane.connector.lance.store.StoredFile;
+import io.tensorlane.connector.lance.store.TableFolder;
+import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.format.MalformedDataException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.FileChannel;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.lance.fragment.DataFile;
 
 /**
- * Looks over a local data file's size, footer and column metadata before Lance opens it. Lance
- * reports most damage among the values as an error, but aborts the process on damage in the
- * metadata.
+ * Looks over a data file's size, footer and column metadata before Lance opens it. Lance reports
+ * most damage among the values as an error, but aborts the process on damage in the metadata.
  */
 final class DataFileCheck {
   private static final int FOOTER_BYTES = 40;
   private static final int MAGIC = 0x434e414c;
   private static final int TABLE_ENTRY_BYTES = 16;
 
-  private final FileChannel channel;
+  private final StoredFile stored;
   private final long size;
 
-  private DataFileCheck(FileChannel channel) throws IOException {
-    this.channel = channel;
-    this.size = channel.size();
+  private DataFileCheck(StoredFile stored) throws IOException {
+    this.stored = stored;
+    this.size = stored.size();
   }
 
   static MisreadFields run(TableLocation table, DataFile file) {
-    Path path = LocalFolder.dataFile(table, file).orElse(null);
-    if (path == null) {
+    TableFolder folder = TableFiles.folderOf(table, file).orElse(null);
+    if (folder == null) {
       return MisreadFields.NONE;
     }
-    try (FileChannel channel = FileChannel.open(path)) {
-      return new DataFileCheck(channel).check(file);
-    } catch (NoSuchFileException e) {
-      throw new MalformedDataException("this data file of the table is missing")
-          .within(path.toString());
+    String place = table + "/" + TableFiles.pathOf(file);
+    try (StoredFile stored = folder.open(TableFiles.pathOf(file))) {
+      return new DataFileCheck(stored).check(file);
     } catch (MalformedDataException e) {
-      throw e.within(path.toString());
+      throw e.within(place);
     } catch (IOException e) {
+      if (TableFiles.isKnownMissing(table, file)) {
+        throw new MalformedDataException("this data file of the table is missing").within(place);
+      }
       throw LanceException.of("read a file of", table, e);
     }
   }
@@ -85,7 +85,7 @@ final class DataFileCheck {
       throw damaged("its footer contradicts itself or the manifest");
     }
     ColumnMetadataCheck metadata =
-        new ColumnMetadataCheck(channel, file.getFileMinorVersion(), firstColumn);
+        new ColumnMetadataCheck(stored, file.getFileMinorVersion(), firstColumn);
     BitSet misread = new BitSet();
     ByteBuffer tail = read(firstColumn, size - firstColumn);
     try {
@@ -120,12 +120,10 @@ final class DataFileCheck {
     if (position < 0 || length < 0 || length > Integer.MAX_VALUE) {
       throw damaged("it is too short for its footer and metadata");
     }
-    ByteBuffer bytes = ByteBuffer.allocate((int) length).order(ByteOrder.LITTLE_ENDIAN);
-    while (bytes.hasRemaining()) {
-      if (channel.read(bytes, position + bytes.position()) < 0) {
-        throw damaged("it shrank while it was read");
-      }
+    byte[] bytes = stored.from(position).readNBytes((int) length);
+    if (bytes.length < length) {
+      throw damaged("it shrank while it was read");
     }
-    return bytes.flip();
+    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 }

@@ -1,6 +1,6 @@
 package io.tensorlane.connector.lance.sdk;
 
-import java.nio.file.Files;
+import io.tensorlane.connector.lance.store.TableLocation;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -14,11 +14,15 @@ final class Datasets {
 
   private static final long METADATA_CACHE_BYTES = 128L << 20;
 
+  static {
+    NativeLibrary.load();
+  }
+
   private Datasets() {}
 
   /** Empty if there is no table. */
   static Optional<Dataset> openLatest(TableLocation table) {
-    if (table.localFolder().filter(folder -> !Files.isDirectory(folder)).isPresent()) {
+    if (TableFiles.lacksFolder(table)) {
       return Optional.empty();
     }
     return unlessAbsent(table, () -> open(table, new ReadOptions.Builder()));
@@ -39,13 +43,14 @@ final class Datasets {
   }
 
   private static Dataset open(TableLocation table, ReadOptions.Builder options) {
+    TableLocation.Address address = table.address();
     options
-        .setStorageOptions(table.storageOptions())
+        .setStorageOptions(address.storageOptions())
         .setIndexCacheSizeBytes(INDEX_CACHE_BYTES)
         .setMetadataCacheSizeBytes(METADATA_CACHE_BYTES);
     return Dataset.open()
         .allocator(ArrowMemory.root())
-        .uri(table.uri())
+        .uri(address.uri())
         .readOptions(options.build())
         .build();
   }

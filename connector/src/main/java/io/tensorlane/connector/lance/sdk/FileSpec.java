@@ -2,6 +2,7 @@ package io.tensorlane.connector.lance.sdk;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tensorlane.connector.lance.store.TableLocation;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;

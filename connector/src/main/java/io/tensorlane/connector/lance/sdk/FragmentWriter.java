@@ -1,10 +1,12 @@
 package io.tensorlane.connector.lance.sdk;
 
+import io.tensorlane.connector.lance.store.TableLocation;
 import java.util.List;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 import org.lance.Fragment;
 import org.lance.FragmentMetadata;
@@ -16,7 +18,8 @@ import org.lance.WriteParams;
  */
 final class FragmentWriter {
   private final FileSpec spec;
-  private final PageEncodings encodings;
+  private final TableLocation.Address address;
+  private final Schema schema;
   private final BufferAllocator allocator;
   private final BatchHandoff handoff = new BatchHandoff();
   private final Thread thread = new Thread(this::run, "tensorlane-lance-writer");
@@ -24,21 +27,20 @@ final class FragmentWriter {
   private volatile @Nullable Throwable failure;
   private int rows;
 
-  private FragmentWriter(FileSpec spec, PageEncodings encodings, BufferAllocator allocator) {
+  private FragmentWriter(FileSpec spec, Schema schema, BufferAllocator allocator) {
     this.spec = spec;
-    this.encodings = encodings;
+    this.address = spec.table.address();
+    this.schema = schema;
     this.allocator = allocator;
   }
 
-  static FragmentWriter start(FileSpec spec, PageEncodings encodings, BufferAllocator allocator) {
-    FragmentWriter writer = new FragmentWriter(spec, encodings, allocator);
+  /** The schema carries the hints for the encoder. */
+  static FragmentWriter start(FileSpec spec, Schema schema, BufferAllocator allocator) {
+    NativeLibrary.load();
+    FragmentWriter writer = new FragmentWriter(spec, schema, allocator);
     writer.thread.setDaemon(true);
     writer.thread.start();
     return writer;
-  }
-
-  PageEncodings encodings() {
-    return encodings;
   }
 
   int rows() {
@@ -84,15 +86,10 @@ final class FragmentWriter {
 
   private void run() {
     try (ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator)) {
-      Data.exportArrayStream(
-          allocator, new HandoffReader(allocator, encodings.schema(), handoff), stream);
+      Data.exportArrayStream(allocator, new HandoffReader(allocator, schema, handoff), stream);
       try {
         written =
-            Fragment.write()
-                .datasetUri(spec.table.uri())
-                .data(stream)
-                .writeParams(params())
-                .execute();
+            Fragment.write().datasetUri(address.uri()).data(stream).writeParams(params()).execute();
       } finally {
         // Unless Lance took the stream over, which leaves this struct empty.
         stream.release();
@@ -111,7 +108,7 @@ final class FragmentWriter {
         .withDataStorageVersion(spec.format.toString())
         .withMaxRowsPerFile(spec.maxRows)
         .withMaxBytesPerFile(spec.maxBytes)
-        .withStorageOptions(spec.table.storageOptions())
+        .withStorageOptions(address.storageOptions())
         .build();
   }
 

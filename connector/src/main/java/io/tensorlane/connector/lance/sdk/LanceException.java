@@ -1,5 +1,6 @@
 package io.tensorlane.connector.lance.sdk;
 
+import io.tensorlane.connector.lance.store.TableLocation;
 import java.util.regex.Pattern;
 
 /** A failure inside Lance or its storage, with the table and the action that it concerns. */
@@ -21,8 +22,7 @@ public final class LanceException extends RuntimeException {
             .replaceAll("");
     LanceException failure =
         new LanceException(
-            "Could not %s the Lance table %s: %s"
-                .formatted(action, table, table.withoutSecrets(reason)));
+            "Could not %s the Lance table %s: %s".formatted(action, table, table.explain(reason)));
     failure.setStackTrace(cause.getStackTrace());
     return failure;
   }

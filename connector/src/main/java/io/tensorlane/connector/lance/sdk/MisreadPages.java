@@ -1,13 +1,14 @@
 package io.tensorlane.connector.lance.sdk;
 
+import io.tensorlane.connector.lance.store.StoredFile;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /**
  * Finds the sound pages that Lance 7.0.0 misreads. It gives wrong values for them, fails, or
@@ -24,13 +25,27 @@ final class MisreadPages {
 
   private MisreadPages() {}
 
+  /** Whether it has a list inside a struct, as all such columns do. */
+  static boolean threatens(Field field) {
+    return field.getChildren().stream()
+        .anyMatch(
+            field.getType() instanceof ArrowType.Struct
+                ? MisreadPages::holdsList
+                : MisreadPages::threatens);
+  }
+
+  private static boolean holdsList(Field field) {
+    return (field.getType().isComplex() && !(field.getType() instanceof ArrowType.Struct))
+        || field.getChildren().stream().anyMatch(MisreadPages::holdsList);
+  }
+
   /**
    * Each item of a page has a definition level, which tells which of the layers around it, from the
    * innermost, is null or empty. The lowest levels have a value's slot. In a full-zip page Lance
    * counts one more of those for each nullable struct outside the innermost list, and so expects a
    * value after a null or empty list.
    */
-  static boolean misplacesValues(FileChannel file, long position, Layout layout, long[] layers)
+  static boolean misplacesValues(StoredFile file, long position, Layout layout, long[] layers)
       throws IOException {
     long withSlot =
         LongStream.of(layers)
@@ -41,7 +56,7 @@ final class MisreadPages {
     if (withSlot == takenForSlot) {
       return false;
     }
-    InputStream page = new BufferedInputStream(Channels.newInputStream(file.position(position)));
+    InputStream page = new BufferedInputStream(file.from(position));
     long controlBits = layout.repetitionBits() + layout.definitionBits();
     for (long item = 0; item < layout.items(); item++) {
       long level =

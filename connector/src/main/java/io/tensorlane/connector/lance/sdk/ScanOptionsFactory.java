@@ -26,10 +26,22 @@ final class ScanOptionsFactory {
             .withRowAddress(request.rowAddress())
             .useScalarIndex(request.useScalarIndex());
     if (request.columns() != null) {
-      options.columns(request.columns().stream().map(ScanOptionsFactory::quoted).toList());
+      // Lance adds the distance in any case, and logs a warning for each search that does not name
+      // it.
+      Stream<String> distance =
+          Stream.ofNullable(request.nearest()).map(search -> Nearest.DISTANCE);
+      options.columns(
+          Stream.concat(request.columns().stream(), distance)
+              .distinct()
+              .map(ScanOptionsFactory::quoted)
+              .toList());
     }
     if (!rows.fragmentIds().isEmpty()) {
       options.fragmentIds(rows.fragmentIds());
+    }
+    if (request.nearest() != null) {
+      // Without prefilter, Lance filters the results, and given fragments does not search at all.
+      options.nearest(request.nearest().inSdk()).prefilter(true);
     }
     if (!request.order().isEmpty()) {
       options.setColumnOrderings(
@@ -40,7 +52,7 @@ final class ScanOptionsFactory {
     if (rows instanceof RowSelection.Slice slice) {
       // The last slice has no end, so no row is lost even if a count in the manifest is wrong.
       boolean last = slice.index() == slice.count() - 1;
-      if (conditions.isEmpty() && request.order().isEmpty()) {
+      if (conditions.isEmpty() && request.order().isEmpty() && request.nearest() == null) {
         long from = start(slice.liveRows(), slice.index(), slice);
         options.offset(from);
         limit =
@@ -48,7 +60,9 @@ final class ScanOptionsFactory {
                 ? limit
                 : Math.min(limit, start(slice.liveRows(), slice.index() + 1, slice) - from);
       } else {
-        // An offset would count the rows that are left after the filter and the sort.
+        // An offset would count the rows that are left after the filter, the sort or the search.
+        // A search knows the address only if it returns it.
+        options.withRowAddress(request.rowAddress() || request.nearest() != null);
         long base = (long) slice.fragmentId() << Integer.SIZE;
         conditions.add("_rowaddr >= " + (base + start(slice.physicalRows(), slice.index(), slice)));
         if (!last) {

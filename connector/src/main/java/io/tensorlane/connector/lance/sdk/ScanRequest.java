@@ -1,12 +1,14 @@
 package io.tensorlane.connector.lance.sdk;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What to read of some fragments. Batches hold the columns in this order, then the row id and the
- * row address if they are wanted. Null columns mean all, and a null filter none.
+ * row address if they are wanted. Null columns mean all, and a null filter or search none.
  */
 public record ScanRequest(
     @Nullable List<String> columns,
@@ -15,7 +17,8 @@ public record ScanRequest(
     @Nullable String filter,
     List<SortKey> order,
     long limit,
-    boolean useScalarIndex)
+    boolean useScalarIndex,
+    @Nullable Nearest nearest)
     implements Serializable {
   public static final long NO_LIMIT = Long.MAX_VALUE;
 
@@ -43,6 +46,19 @@ public record ScanRequest(
 
   /** The first rows, whatever the filter says. */
   public ScanRequest sample(int rows) {
-    return new ScanRequest(columns, rowId, rowAddress, null, List.of(), rows, false);
+    return new ScanRequest(columns, rowId, rowAddress, null, List.of(), rows, false, null);
+  }
+
+  /** The same search, for another query. */
+  public ScanRequest nearestTo(List<Float> query) {
+    return new ScanRequest(
+        columns,
+        rowId,
+        rowAddress,
+        filter,
+        order,
+        limit,
+        useScalarIndex,
+        requireNonNull(nearest).to(query));
   }
 }

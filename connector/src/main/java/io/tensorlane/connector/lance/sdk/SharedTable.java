@@ -2,10 +2,12 @@ package io.tensorlane.connector.lance.sdk;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 import org.lance.Dataset;
@@ -14,15 +16,19 @@ import org.lance.fragment.DataFile;
 import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 
-/** One version's handle, opened by the first task that needs it. Only scans may use it. */
+/** One version's handle, opened by the first task that needs it. Nothing may change it. */
 final class SharedTable {
   /** Guarded by {@link OpenTables}. */
   int users;
 
   private final TableVersion version;
   private final Map<String, MisreadFields> checkedFiles = new ConcurrentHashMap<>();
+  private final Map<Integer, List<DataFile>> files = new HashMap<>();
+  private final Map<String, Optional<Metric>> indexMetrics = new ConcurrentHashMap<>();
   private @Nullable Dataset dataset;
-  private Map<Integer, List<DataFile>> files = Map.of();
+  private boolean listable;
+  private List<Integer> allFragments = List.of();
+  private List<String> misreadable = List.of();
 
   SharedTable(TableVersion version) {
     this.version = version;
@@ -41,14 +47,17 @@ final class SharedTable {
     try {
       if (!Datasets.committedAt(opened).equals(version.committedAt())) {
         throw gone();
-      } else if (Snapshot.canListFragments(opened)) {
-        files =
-            opened.getFragments().stream()
-                .collect(
-                    Collectors.toMap(Fragment::getId, fragment -> fragment.metadata().getFiles()));
       }
+      listable = Snapshot.canListFragments(opened);
+      misreadable =
+          CData.schemaOf(opened).getFields().stream()
+              .filter(MisreadPages::threatens)
+              .map(Field::getName)
+              .toList();
       dataset = opened;
       return true;
+    } catch (IOException e) {
+      throw LanceException.of("read", version.location(), e);
     } finally {
       if (dataset == null) {
         opened.close();
@@ -58,7 +67,26 @@ final class SharedTable {
 
   /** Null columns mean all. */
   LanceScanner newScan(ScanOptions options, @Nullable List<String> columns) {
-    for (int fragment : options.getFragmentIds().orElse(List.of())) {
+    // Row addresses and counts come from the manifest.
+    if (columns == null || !columns.isEmpty() || options.getFilter().isPresent()) {
+      checkFiles(options.getFragmentIds().orElseGet(() -> fragmentsAtRisk(columns)), columns);
+    }
+    return dataset().newScan(options);
+  }
+
+  /** A search by index may read any file. Checking all pays only where Lance can misread. */
+  private synchronized List<Integer> fragmentsAtRisk(@Nullable List<String> columns) {
+    boolean atRisk =
+        listable
+            && misreadable.stream().anyMatch(name -> columns == null || columns.contains(name));
+    if (atRisk && allFragments.isEmpty()) {
+      allFragments = dataset().getFragments().stream().map(Fragment::getId).toList();
+    }
+    return atRisk ? allFragments : List.of();
+  }
+
+  private void checkFiles(List<Integer> fragments, @Nullable List<String> columns) {
+    for (int fragment : fragments) {
       for (DataFile file : filesOf(fragment)) {
         MisreadFields misread =
             checkedFiles.computeIfAbsent(
@@ -72,11 +100,18 @@ final class SharedTable {
         }
       }
     }
-    return dataset().newScan(options);
   }
 
+  Optional<Metric> indexMetric(String column) {
+    return indexMetrics.computeIfAbsent(
+        column, name -> Indexes.readMetric(version.location(), dataset(), name));
+  }
+
+  /** One by one, since listing 20,000 fragments takes ten times as long as opening the table. */
   synchronized List<DataFile> filesOf(int fragment) {
-    return files.getOrDefault(fragment, List.of());
+    return listable
+        ? files.computeIfAbsent(fragment, id -> dataset().getFragment(id).metadata().getFiles())
+        : List.of();
   }
 
   synchronized void close() {

@@ -1,5 +1,6 @@
 package io.tensorlane.connector.lance.sdk;
 
+import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.format.UsageException;
 import java.util.List;
 import java.util.Objects;
@@ -18,7 +19,7 @@ public record Snapshot(
     TableVersion version, Schema schema, long rows, Optional<List<FragmentSize>> fragments) {
   /** Throws a {@link UsageException} if there is no such table or version. */
   public static Snapshot load(TableLocation table, VersionChoice choice) {
-    return find(table, choice).orElseThrow(() -> LocalFolder.noTable(table));
+    return find(table, choice).orElseThrow(() -> TableFiles.noTable(table));
   }
 
   /** Empty if there is no table. */

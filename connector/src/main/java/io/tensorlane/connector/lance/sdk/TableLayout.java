@@ -1,5 +1,6 @@
 package io.tensorlane.connector.lance.sdk;
 
+import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.format.UsageException;
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +27,7 @@ public record TableLayout(Schema schema, FormatVersion format, int nextFieldId) 
   /** Refuses to start a table among other files. */
   public static void requireTableOrVacant(TableLocation table) {
     if (!exists(table)) {
-      LocalFolder.requireVacant(table);
+      TableFiles.requireVacant(table);
     }
   }
 

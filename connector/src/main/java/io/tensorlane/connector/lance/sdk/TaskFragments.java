@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
 import org.lance.FragmentMetadata;
@@ -22,6 +22,8 @@ public final class TaskFragments implements AutoCloseable {
   private final BufferAllocator allocator = ArrowMemory.child("write");
   private final List<FragmentMetadata> written = new ArrayList<>();
   private @Nullable FragmentWriter current;
+  private @Nullable PageEncodings encodings;
+  private @Nullable ShadowFile shadow;
   private boolean finished;
   private boolean closed;
 
@@ -44,13 +46,20 @@ public final class TaskFragments implements AutoCloseable {
 
   /** Takes the builder's rows, and waits while Lance is behind. */
   public void write(BatchBuilder batch) throws InterruptedException {
-    if (current != null && !current.encodings().suit(batch.profiles())) {
+    if (encodings != null && !encodings.suit(batch.profiles())) {
       endFile();
     }
     if (current == null) {
-      current = FragmentWriter.start(spec, new PageEncodings(spec, batch.profiles()), allocator);
+      encodings = new PageEncodings(spec, batch.profiles());
+      current = FragmentWriter.start(spec, encodings.schema(), allocator);
+      shadow = ShadowFile.start(spec, encodings, allocator);
     }
-    current.write(batch.take());
+    try (ArrowRecordBatch rows = batch.take()) {
+      if (shadow != null) {
+        shadow.write(rows);
+      }
+      current.write(new ArrowRecordBatch(rows.getLength(), rows.getNodes(), rows.getBuffers()));
+    }
     if (rowsLeftInFile() == 0) {
       endFile();
     }
@@ -76,6 +85,9 @@ public final class TaskFragments implements AutoCloseable {
     closed = true;
     if (current != null) {
       written.addAll(current.cancel());
+    }
+    if (shadow != null) {
+      shadow.discard();
     }
     if (!finished) {
       new WrittenFragments(written).discard(spec.table);
@@ -104,12 +116,14 @@ public final class TaskFragments implements AutoCloseable {
     if (current != null) {
       List<FragmentMetadata> fragments = current.finish();
       current = null;
+      encodings = null;
       written.addAll(fragments);
-      // What could not be read back must not be committed.
-      List<Field> fields = spec.schema().getFields();
-      new WrittenFragments(fragments)
-          .files()
-          .forEach(file -> DataFileCheck.run(spec.table, file).requireReadable(fields));
+      new WrittenFragments(fragments).requireReadable(spec.table, spec.schema().getFields());
+      if (shadow != null) {
+        shadow.requireReadable();
+        shadow.discard();
+        shadow = null;
+      }
     }
   }
 }

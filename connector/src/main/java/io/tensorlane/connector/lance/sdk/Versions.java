@@ -1,5 +1,6 @@
 package io.tensorlane.connector.lance.sdk;
 
+import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.format.UsageException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

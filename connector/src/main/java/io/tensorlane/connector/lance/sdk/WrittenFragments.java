@@ -1,9 +1,11 @@
 package io.tensorlane.connector.lance.sdk;
 
+import io.tensorlane.connector.lance.store.TableLocation;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.jspecify.annotations.Nullable;
 import org.lance.FragmentMetadata;
@@ -43,7 +45,12 @@ public final class WrittenFragments implements WriterCommitMessage {
 
   /** Removes the files where that is possible. No version may hold them. */
   public void discard(TableLocation table) {
-    files().forEach(file -> LocalFolder.delete(table, file));
+    files().forEach(file -> TableFiles.delete(table, file));
+  }
+
+  /** What could not be read back must not be committed. */
+  void requireReadable(TableLocation table, List<Field> columns) {
+    files().forEach(file -> DataFileCheck.run(table, file).requireReadable(columns));
   }
 
   List<FragmentMetadata> fragments() {

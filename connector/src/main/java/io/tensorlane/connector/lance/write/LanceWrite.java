@@ -1,8 +1,8 @@
 package io.tensorlane.connector.lance.write;
 
 import io.tensorlane.connector.lance.sdk.Commit;
-import io.tensorlane.connector.lance.sdk.TableLocation;
 import io.tensorlane.connector.lance.sdk.WrittenFragments;
+import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.format.UsageException;
 import java.util.Map;
 import org.apache.spark.sql.connector.write.BatchWrite;

@@ -7,7 +7,7 @@ import io.tensorlane.connector.lance.sdk.FileSpec;
 import io.tensorlane.connector.lance.sdk.FormatVersion;
 import io.tensorlane.connector.lance.sdk.Intent;
 import io.tensorlane.connector.lance.sdk.TableLayout;
-import io.tensorlane.connector.lance.sdk.TableLocation;
+import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.format.arrow.Names;
 import io.tensorlane.format.arrow.SparkSchemas;

@@ -3,6 +3,9 @@ package io.tensorlane.connector.lance.sdk;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tensorlane.connector.lance.store.LocalLocation;
+import io.tensorlane.connector.lance.store.ObjectStoreLocation;
+import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.format.arrow.ArrowSchemas;
 import io.tensorlane.lance.LanceTestBase;
 import io.tensorlane.serializer.arrow.BatchBuilder;
@@ -26,8 +29,7 @@ class CommitTest extends LanceTestBase {
   private FileSpec spec() {
     Schema schema =
         new Schema(FieldIds.number(List.of(new ArrowSchemas(false).fieldOf(ID.fields()[0])), 0));
-    return new FileSpec(
-        new TableLocation(path(), Map.of()), schema, FormatVersion.V2_1, 100, 1 << 20);
+    return new FileSpec(new LocalLocation(path()), schema, FormatVersion.V2_1, 100, 1 << 20);
   }
 
   private WrittenFragments write(long id) throws InterruptedException {
@@ -136,8 +138,10 @@ class CommitTest extends LanceTestBase {
   @Test
   void aMessageHoldsNoSecret() {
     TableLocation table =
-        new TableLocation(
-            "s3://bucket/table", Map.of("secret_access_key", "hunter2", "region", "here"));
+        new ObjectStoreLocation(
+            "s3://bucket/table",
+            "s3://bucket/table",
+            Map.of("secret_access_key", "hunter2", "region", "here"));
     assertThat(
             LanceException.of(
                 "open", table, new IOException("hunter2 is refused here, /src/io.rs:1:2")))

@@ -1,10 +1,6 @@
-package io.tensorlane.connector.lance;
+package io.tensorlane.connector.lance.read;
 
 import io.tensorlane.connector.interop.SessionHooks;
-import io.tensorlane.connector.lance.read.LanceScanBuilder;
-import io.tensorlane.connector.lance.read.ManifestCount;
-import io.tensorlane.connector.lance.read.RowMetadata;
-import io.tensorlane.connector.lance.read.ScanSettings;
 import io.tensorlane.connector.lance.sdk.Snapshot;
 import io.tensorlane.connector.options.Options;
 import io.tensorlane.connector.scan.DirectScanStrategy;
@@ -17,18 +13,20 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
 /** One version of a table, as Spark reads it. */
-abstract class ReadableTable implements SupportsRead, SupportsMetadataColumns {
-  final SparkSession spark;
+public abstract class ReadableTable implements SupportsRead, SupportsMetadataColumns {
+  protected final SparkSession spark;
 
-  ReadableTable(SparkSession spark) {
+  protected ReadableTable(SparkSession spark) {
     this.spark = spark;
     SessionHooks.addOptimization(new ManifestCount());
   }
 
-  abstract Snapshot snapshot();
+  protected abstract Snapshot snapshot();
 
   /** The version that a scan with these options reads. */
-  abstract Snapshot snapshot(Options options);
+  protected Snapshot snapshot(Options options) {
+    return snapshot();
+  }
 
   @Override
   public String name() {

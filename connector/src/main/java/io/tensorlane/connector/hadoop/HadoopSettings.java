@@ -1,4 +1,4 @@
-package io.tensorlane.connector.tfrecord;
+package io.tensorlane.connector.hadoop;
 
 import java.io.Serializable;
 import java.util.Map;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * SerializableConfiguration}, which gzips a note on the origin of each of a thousand settings,
  * would add 20 ms to every query.
  */
-final class HadoopSettings implements Serializable {
+public final class HadoopSettings implements Serializable {
   private static final long serialVersionUID = 1L;
 
   /** Keys and values in turn, as one string because Java serializes many small ones slowly. */
@@ -20,7 +20,7 @@ final class HadoopSettings implements Serializable {
   private final int[] ends;
   private transient @Nullable Configuration configuration;
 
-  HadoopSettings(Configuration source) {
+  public HadoopSettings(Configuration source) {
     StringBuilder joined = new StringBuilder();
     IntStream.Builder partEnds = IntStream.builder();
     for (Map.Entry<String, String> setting : source) {
@@ -31,7 +31,7 @@ final class HadoopSettings implements Serializable {
     ends = partEnds.build().toArray();
   }
 
-  synchronized Configuration configuration() {
+  public synchronized Configuration configuration() {
     if (configuration == null) {
       Configuration rebuilt = new Configuration(/* loadDefaults= */ false);
       for (int key = 0; key < ends.length; key += 2) {

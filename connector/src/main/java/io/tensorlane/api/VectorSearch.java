@@ -1,0 +1,103 @@
+package io.tensorlane.api;
+
+import io.tensorlane.connector.lance.read.TableReference;
+import io.tensorlane.connector.lance.sdk.VersionChoice;
+import io.tensorlane.connector.lance.search.Search;
+import io.tensorlane.connector.lance.search.SearchSettings;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * A search of a {@link LanceTable}. Each setting gives a changed copy, and {@link #nearestTo} or
+ * {@link #nearestJoin} the result.
+ */
+public final class VectorSearch {
+  private final SparkSession spark;
+  private final TableReference table;
+  private final SearchSettings settings;
+  private final VersionChoice version;
+
+  VectorSearch(
+      SparkSession spark, TableReference table, SearchSettings settings, VersionChoice version) {
+    this.spark = spark;
+    this.table = table;
+    this.settings = settings;
+    this.version = version;
+  }
+
+  /** The rows to find for a query. The default is 10. */
+  public VectorSearch numResults(int count) {
+    return with(settings.withRows(count));
+  }
+
+  /**
+   * {@code l2}, {@code cosine} or {@code dot}. The default is that of the column's index, or else
+   * {@code l2}.
+   */
+  public VectorSearch distanceType(String type) {
+    return with(settings.withMetric(type));
+  }
+
+  /** A condition in Spark's SQL, which applies before the search. It replaces an earlier one. */
+  public VectorSearch filter(String condition) {
+    return with(settings.withFilter(condition));
+  }
+
+  /** The least number of the index's partitions to search. The default is 20. */
+  public VectorSearch nprobes(int count) {
+    return with(settings.withProbes(count));
+  }
+
+  /**
+   * Takes this many times the results from the index, and keeps those that are truly nearest. The
+   * default is 1.
+   */
+  public VectorSearch refineFactor(int factor) {
+    return with(settings.withRefineFactor(factor));
+  }
+
+  /** Searches an earlier version. */
+  public VectorSearch version(long number) {
+    return new VectorSearch(spark, table, settings, new VersionChoice.Numbered(number));
+  }
+
+  /** The table's columns to return. The default is all. */
+  public VectorSearch select(String... columns) {
+    return select(List.of(columns));
+  }
+
+  /** The table's columns to return. The default is all. */
+  public VectorSearch select(List<String> columns) {
+    return with(settings.withSelected(columns));
+  }
+
+  /** The nearest rows in order, with the added column {@code _distance}. */
+  public Dataset<Row> nearestTo(float[] query) {
+    return nearestTo(IntStream.range(0, query.length).mapToObj(i -> query[i]).toList());
+  }
+
+  /** The nearest rows in order, with the added column {@code _distance}. */
+  public Dataset<Row> nearestTo(List<? extends Number> query) {
+    return plan().nearestTo(query);
+  }
+
+  /**
+   * Searches for each row of a DataFrame, in that DataFrame's own tasks. The result has a row for
+   * each query and neighbour: the query's columns, the table's row as the struct {@code neighbor},
+   * and {@code _distance}. A null query has no neighbours.
+   */
+  public Dataset<Row> nearestJoin(Dataset<Row> queries, String queryColumn) {
+    return plan().join(queries, queryColumn);
+  }
+
+  private Search plan() {
+    return new Search(spark, table.load(version), settings);
+  }
+
+  private VectorSearch with(SearchSettings changed) {
+    return new VectorSearch(spark, table, changed, version);
+  }
+}

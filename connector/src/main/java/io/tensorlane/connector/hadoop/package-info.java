@@ -1,0 +1,2 @@
+/** Internal. What both formats need of Hadoop. */
+package io.tensorlane.connector.hadoop;

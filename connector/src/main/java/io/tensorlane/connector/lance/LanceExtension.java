@@ -1,0 +1,32 @@
+package io.tensorlane.connector.lance;
+
+import io.tensorlane.connector.lance.search.VectorSearchFunction;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.SparkSessionExtensionsProvider;
+import scala.runtime.BoxedUnit;
+
+/**
+ * Gives a session the catalog {@code lance} and the function {@code vector_search} before its first
+ * statement. Spark finds it through a service file, or in {@code spark.sql.extensions}.
+ */
+public final class LanceExtension implements SparkSessionExtensionsProvider {
+  public LanceExtension() {}
+
+  /** For a session that was made without the extension, too. */
+  public static void prepare(SparkSession spark) {
+    PathCatalog.register(spark);
+    VectorSearchFunction.register(spark);
+  }
+
+  @Override
+  public BoxedUnit apply(SparkSessionExtensions extensions) {
+    // Spark asks for the rule as it builds a session's analyzer. The rule itself has nothing to do.
+    extensions.injectCheckRule(
+        spark -> {
+          prepare(spark);
+          return plan -> BoxedUnit.UNIT;
+        });
+    return BoxedUnit.UNIT;
+  }
+}

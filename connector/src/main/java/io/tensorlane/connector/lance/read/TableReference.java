@@ -1,0 +1,63 @@
+package io.tensorlane.connector.lance.read;
+
+import io.tensorlane.connector.lance.options.LanceOptions;
+import io.tensorlane.connector.lance.options.Locations;
+import io.tensorlane.connector.lance.options.TimeTravel;
+import io.tensorlane.connector.lance.sdk.Snapshot;
+import io.tensorlane.connector.lance.sdk.VersionChoice;
+import io.tensorlane.connector.lance.store.TableLocation;
+import io.tensorlane.connector.options.Options;
+import io.tensorlane.format.UsageException;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.catalyst.plans.logical.View;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+
+/** A table as a user names it, which is looked up again each time it is loaded. */
+@FunctionalInterface
+public interface TableReference {
+  /** The latest version of a view is the one that it reads. */
+  Snapshot load(VersionChoice version);
+
+  /** The options of the catalog {@code lance} apply too. */
+  static TableReference path(SparkSession spark, String path, Map<String, String> options) {
+    Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    all.putAll(LanceOptions.ofPathCatalog(spark.sessionState().conf()));
+    all.putAll(options);
+    all.put(LanceOptions.PATH, path);
+    TableLocation location = Locations.of(spark, all);
+    VersionChoice pinned = TimeTravel.of(spark, new Options(all));
+    return version ->
+        Snapshot.load(location, version instanceof VersionChoice.Latest ? pinned : version);
+  }
+
+  /** A table of a catalog, or a view that is nothing but a loaded table. */
+  static TableReference name(SparkSession spark, String name) {
+    return version -> {
+      LogicalPlan plan = spark.table(name).queryExecution().analyzed();
+      while (plan instanceof SubqueryAlias || plan instanceof View) {
+        plan = plan.children().head();
+      }
+      if (!(plan instanceof DataSourceV2Relation relation
+          && relation.table() instanceof ReadableTable table)) {
+        throw new UsageException(
+            "'%s' is not a Lance table. Give a table's path or name, or a view of a whole loaded table."
+                .formatted(name));
+      }
+      return version instanceof VersionChoice.Latest
+          ? table.snapshot(new Options(relation.options()))
+          : Snapshot.load(table.snapshot().version().location(), version);
+    };
+  }
+
+  /** It is a name if SQL would take it for one, unless it ends in {@code .lance}. */
+  static TableReference pathOrName(SparkSession spark, String text) {
+    String part = "(?:\\w++|(?:`[^`]*+`)++)";
+    return text.matches(part + "(?:\\." + part + ")*+") && !text.endsWith(".lance")
+        ? name(spark, text)
+        : path(spark, text, Map.of());
+  }
+}

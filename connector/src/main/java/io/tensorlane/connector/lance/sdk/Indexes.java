@@ -1,0 +1,100 @@
+package io.tensorlane.connector.lance.sdk;
+
+import io.tensorlane.connector.lance.store.TableLocation;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.lance.Dataset;
+import org.lance.index.DistanceType;
+import org.lance.index.IndexCriteria;
+import org.lance.index.IndexDescription;
+import org.lance.index.IndexOptions;
+import org.lance.index.IndexParams;
+import org.lance.index.IndexType;
+import org.lance.index.scalar.ScalarIndexParams;
+import org.lance.index.vector.VectorIndexParams;
+
+/** Builds a table's indexes, and finds the one that a search would use. */
+public final class Indexes {
+  private static final int PQ_BITS = 8;
+  private static final int PQ_ITERATIONS = 50;
+  private static final Pattern METRIC = Pattern.compile("\"metric_type\"\\s*:\\s*\"(\\w+)\"");
+
+  private Indexes() {}
+
+  /** Commits a new version, in which the index replaces the column's earlier one. */
+  public static void create(TableLocation table, IndexSpec spec) {
+    try (Dataset latest = Datasets.openLatest(table).orElseThrow(() -> TableFiles.noTable(table))) {
+      try {
+        IndexOptions.Builder options =
+            IndexOptions.builder(
+                List.of(spec.column()), IndexType.valueOf(spec.kind().name()), parameters(spec));
+        on(latest, spec.column()).ifPresent(earlier -> options.withIndexName(earlier.getName()));
+        latest.createIndex(options.replace(true).build());
+      } catch (Exception e) {
+        throw LanceException.of("index the column '%s' of".formatted(spec.column()), table, e);
+      }
+    }
+  }
+
+  /** The metric of the column's vector index, if it has one. */
+  public static Optional<Metric> metricOf(TableVersion version, String column) {
+    SharedTable table = OpenTables.acquire(version);
+    try {
+      table.open();
+      return table.indexMetric(column);
+    } finally {
+      OpenTables.release(table);
+    }
+  }
+
+  static Optional<Metric> readMetric(TableLocation table, Dataset dataset, String column) {
+    try {
+      return on(dataset, column).flatMap(index -> metricOf(dataset, index));
+    } catch (Exception e) {
+      throw LanceException.of("read the indexes of", table, e);
+    }
+  }
+
+  private static Optional<Metric> metricOf(Dataset dataset, IndexDescription index) {
+    Matcher stated = METRIC.matcher(String.valueOf(index.getDetailsJson()));
+    // Older writers record it only inside the index.
+    String name =
+        stated.find()
+            ? stated.group(1)
+            : dataset.getIndexStatistics(index.getName()).get("indices") instanceof List<?> parts
+                    && !parts.isEmpty()
+                    && parts.get(0) instanceof Map<?, ?> part
+                ? String.valueOf(part.get("metric_type"))
+                : "";
+    return Stream.of(Metric.values())
+        .filter(metric -> metric.name().equalsIgnoreCase(name))
+        .findAny();
+  }
+
+  private static Optional<IndexDescription> on(Dataset dataset, String column) {
+    return dataset.describeIndices(new IndexCriteria.Builder().forColumn(column).build()).stream()
+        .findFirst();
+  }
+
+  private static IndexParams parameters(IndexSpec spec) {
+    IndexParams.Builder parameters = IndexParams.builder();
+    DistanceType metric = spec.metric().inSdk();
+    return (switch (spec.kind()) {
+          case IVF_FLAT ->
+              parameters.setVectorIndexParams(VectorIndexParams.ivfFlat(spec.partitions(), metric));
+          case IVF_PQ ->
+              parameters.setVectorIndexParams(
+                  VectorIndexParams.ivfPq(
+                      spec.partitions(), PQ_BITS, spec.subVectors(), metric, PQ_ITERATIONS));
+          case BTREE, BITMAP ->
+              parameters.setScalarIndexParams(
+                  ScalarIndexParams.create(spec.kind().name().toLowerCase(Locale.ROOT)));
+        })
+        .build();
+  }
+}

@@ -1,0 +1,27 @@
+package io.tensorlane.connector.lance.sdk;
+
+import java.util.Locale;
+import org.lance.index.DistanceType;
+
+/** How far one vector is from another. Less is nearer. */
+public enum Metric {
+  /** The squared Euclidean distance. */
+  L2,
+  /** One less the cosine of the angle. */
+  COSINE,
+  /** One less the dot product. */
+  DOT;
+
+  DistanceType inSdk() {
+    return switch (this) {
+      case L2 -> DistanceType.L2;
+      case COSINE -> DistanceType.Cosine;
+      case DOT -> DistanceType.Dot;
+    };
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

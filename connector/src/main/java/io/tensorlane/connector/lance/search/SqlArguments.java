@@ -1,0 +1,114 @@
+package io.tensorlane.connector.lance.search;
+
+import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.connector.interop.SessionFunctions;
+import io.tensorlane.format.UsageException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.CatalystTypeConverters;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
+import org.apache.spark.sql.catalyst.expressions.SubExprUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The values of a table function's arguments, which are given by position and then by name. Null is
+ * unset.
+ */
+final class SqlArguments {
+  private final String function;
+  private final Map<String, Object> values = new HashMap<>();
+
+  SqlArguments(
+      SparkSession spark, String function, List<String> parameters, List<Expression> arguments) {
+    this.function = function;
+    Set<String> seen = new HashSet<>();
+    boolean named = false;
+    for (int i = 0; i < arguments.size(); i++) {
+      Expression value = arguments.get(i);
+      String name;
+      if (value instanceof NamedArgumentExpression argument) {
+        named = true;
+        name = argument.key().toLowerCase(Locale.ROOT);
+        value = argument.value();
+      } else {
+        name = named || i >= parameters.size() ? "number " + (i + 1) : parameters.get(i);
+      }
+      if (!parameters.contains(name)) {
+        throw new UsageException(
+            "%s has no place for the argument %s. It takes %s, in this order or by name."
+                .formatted(function, name, parameters));
+      } else if (!seen.add(name)) {
+        throw new UsageException("%s was given %s twice.".formatted(function, name));
+      }
+      values.put(name, evaluate(spark, name, value));
+    }
+  }
+
+  Optional<String> text(String name) {
+    return typed(name, "a string", String.class::isInstance).map(Object::toString);
+  }
+
+  Optional<Long> wholeNumber(String name) {
+    return typed(name, "a whole number", SqlArguments::isWhole)
+        .map(value -> ((Number) value).longValue());
+  }
+
+  Optional<String> textOrWholeNumber(String name) {
+    return typed(
+            name, "a whole number or a string", value -> value instanceof String || isWhole(value))
+        .map(Object::toString);
+  }
+
+  Optional<List<Number>> numbers(String name) {
+    return typed(
+            name,
+            "an array of numbers without nulls",
+            value ->
+                value instanceof List<?> list && list.stream().allMatch(Number.class::isInstance))
+        .map(value -> ((List<?>) value).stream().map(Number.class::cast).toList());
+  }
+
+  UsageException missing(String name) {
+    return new UsageException(
+        "%s needs the argument %s, which cannot be null.".formatted(function, name));
+  }
+
+  private Optional<Object> typed(
+      String name, String kind, java.util.function.Predicate<Object> fits) {
+    Object value = values.get(name);
+    if (value != null && !fits.test(value)) {
+      throw new UsageException("The argument %s of %s must be %s.".formatted(name, function, kind));
+    }
+    return Optional.ofNullable(value);
+  }
+
+  private static boolean isWhole(Object value) {
+    return value instanceof Long
+        || value instanceof Integer
+        || value instanceof Short
+        || value instanceof Byte;
+  }
+
+  /** Anything but a constant, such as a subquery, takes a job. */
+  private @Nullable Object evaluate(SparkSession spark, String name, Expression expression) {
+    if (SubExprUtils.containsOuter(expression)) {
+      throw new UsageException(
+          "The argument %s of %s cannot be a column. To search for each row of a table, use LanceTable's nearestJoin."
+              .formatted(name, function));
+    }
+    Object value =
+        expression.foldable()
+            ? CatalystTypeConverters.convertToScala(
+                expression.eval(InternalRow.empty()), expression.dataType())
+            : SessionFunctions.valueOf(spark, expression);
+    return value instanceof scala.collection.Seq<?> array ? ScalaCollections.view(array) : value;
+  }
+}

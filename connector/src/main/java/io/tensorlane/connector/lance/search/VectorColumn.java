@@ -1,0 +1,56 @@
+package io.tensorlane.connector.lance.search;
+
+import io.tensorlane.connector.lance.sdk.Metric;
+import io.tensorlane.connector.lance.sdk.TableVersion;
+import io.tensorlane.format.UsageException;
+import io.tensorlane.format.arrow.SparkSchemas;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+
+/** A column that can be searched, under its stored name. */
+record VectorColumn(String name, int dimension) implements Serializable {
+  static VectorColumn of(Field field, TableVersion table) {
+    if (!(field.getType() instanceof ArrowType.FixedSizeList list
+        && field.getChildren().get(0).getType() instanceof ArrowType.FloatingPoint)) {
+      throw new UsageException(
+          "Column '%s' of %s is %s, and not stored as vectors of floats. Write an array of floats with the option vectorColumns, as in %s:128."
+              .formatted(
+                  field.getName(),
+                  table,
+                  SparkSchemas.typeOf(field).simpleString(),
+                  field.getName()));
+    }
+    return new VectorColumn(field.getName(), list.getListSize());
+  }
+
+  void requireDimension(long length) {
+    if (length != dimension) {
+      throw new UsageException(
+          "The query vector has %d values, and the vectors of column '%s' have %d."
+              .formatted(length, name, dimension));
+    }
+  }
+
+  /** Refuses a query from which no distance is defined. */
+  List<Float> query(List<? extends @Nullable Number> values, Metric metric) {
+    requireDimension(values.size());
+    List<Float> query = new ArrayList<>(dimension);
+    boolean zero = true;
+    for (Number value : values) {
+      if (value == null || !Float.isFinite(value.floatValue())) {
+        throw new UsageException(
+            "The query vector holds %s. Use finite numbers that fit a float.".formatted(value));
+      }
+      zero &= value.floatValue() == 0;
+      query.add(value.floatValue());
+    }
+    if (zero && metric == Metric.COSINE) {
+      throw new UsageException("The query vector is all zeros, and so has no cosine distance.");
+    }
+    return query;
+  }
+}

@@ -1,0 +1,129 @@
+package io.tensorlane.connector.lance.store;
+
+import io.tensorlane.connector.hadoop.HadoopSettings;
+import io.tensorlane.connector.lance.bridge.Bridge;
+import io.tensorlane.connector.lance.bridge.HadoopClients;
+import io.tensorlane.connector.lance.bridge.Mount;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.jspecify.annotations.Nullable;
+
+/** A table on a Hadoop file system, which Lance reaches through the {@link Bridge}. */
+public final class HadoopLocation implements TableLocation, TableFolder {
+  private static final long serialVersionUID = 1L;
+
+  private final URI root;
+  private final String user;
+  private final HadoopSettings settings;
+
+  /** The root is fully qualified. */
+  public HadoopLocation(Path root, Configuration hadoop) throws IOException {
+    this.root = root.toUri();
+    this.user = UserGroupInformation.getCurrentUser().getUserName();
+    this.settings = new HadoopSettings(hadoop);
+  }
+
+  @Override
+  public Address address() {
+    Mount mount = mount();
+    return new Address(mount.uri(), mount.storageOptions());
+  }
+
+  @Override
+  public Optional<TableFolder> folder() {
+    return Optional.of(this);
+  }
+
+  @Override
+  public String explain(String message) {
+    return mount().explain(message);
+  }
+
+  @Override
+  public Kind kindOf(String path) throws IOException {
+    try {
+      return files().getFileStatus(inside(path)).isDirectory() ? Kind.FOLDER : Kind.FILE;
+    } catch (FileNotFoundException absent) {
+      return Kind.ABSENT;
+    }
+  }
+
+  @Override
+  public List<String> list() throws IOException {
+    return Stream.of(files().listStatus(new Path(root)))
+        .map(entry -> entry.getPath().getName())
+        .toList();
+  }
+
+  @Override
+  public StoredFile open(String path) throws IOException {
+    long size = files().getFileStatus(inside(path)).getLen();
+    FSDataInputStream file = files().open(inside(path));
+    return new StoredFile() {
+      @Override
+      public long size() {
+        return size;
+      }
+
+      @Override
+      public InputStream from(long position) throws IOException {
+        file.seek(position);
+        return file;
+      }
+
+      @Override
+      public void close() throws IOException {
+        file.close();
+      }
+    };
+  }
+
+  @Override
+  public void deleteIfExists(String path) throws IOException {
+    files().delete(inside(path), /* recursive= */ false);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof HadoopLocation location
+        && root.equals(location.root)
+        && user.equals(location.user);
+  }
+
+  @Override
+  public int hashCode() {
+    return root.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return new Path(root).toString();
+  }
+
+  private Mount mount() {
+    try {
+      return Bridge.mount(new Path(root), settings::configuration);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private FileSystem files() throws IOException {
+    return HadoopClients.of(new Path(root), settings::configuration);
+  }
+
+  private Path inside(String path) {
+    return new Path(root.getScheme(), root.getAuthority(), root.getPath() + "/" + path);
+  }
+}

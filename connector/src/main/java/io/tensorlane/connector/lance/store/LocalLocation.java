@@ -1,0 +1,75 @@
+package io.tensorlane.connector.lance.store;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.RandomAccessFile;
+import java.nio.channels.Channels;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A table at an absolute local path. */
+public record LocalLocation(String root) implements TableLocation, TableFolder {
+  @Override
+  public Address address() {
+    return new Address(root, Map.of());
+  }
+
+  @Override
+  public Optional<TableFolder> folder() {
+    return Optional.of(this);
+  }
+
+  @Override
+  public String explain(String message) {
+    return message;
+  }
+
+  @Override
+  public Kind kindOf(String path) {
+    Path file = Path.of(root, path);
+    return Files.isDirectory(file) ? Kind.FOLDER : Files.notExists(file) ? Kind.ABSENT : Kind.FILE;
+  }
+
+  @Override
+  public List<String> list() throws IOException {
+    try (Stream<Path> entries = Files.list(Path.of(root))) {
+      return entries.map(entry -> entry.getFileName().toString()).toList();
+    }
+  }
+
+  @Override
+  public StoredFile open(String path) throws IOException {
+    RandomAccessFile file = new RandomAccessFile(new File(root, path), "r");
+    return new StoredFile() {
+      @Override
+      public long size() throws IOException {
+        return file.length();
+      }
+
+      @Override
+      public InputStream from(long position) throws IOException {
+        return Channels.newInputStream(file.getChannel().position(position));
+      }
+
+      @Override
+      public void close() throws IOException {
+        file.close();
+      }
+    };
+  }
+
+  @Override
+  public void deleteIfExists(String path) throws IOException {
+    Files.deleteIfExists(Path.of(root, path));
+  }
+
+  @Override
+  public String toString() {
+    return root;
+  }
+}

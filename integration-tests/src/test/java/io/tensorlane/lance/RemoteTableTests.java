@@ -1,0 +1,132 @@
+package io.tensorlane.lance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.Test;
+
+/** What works on a local path, for each kind of storage to repeat. */
+abstract class RemoteTableTests extends LanceTestBase {
+  @Override
+  protected long latestVersion() {
+    return table().version();
+  }
+
+  @Test
+  void writesInEveryModeAndTravelsInTime() {
+    writer("SELECT id, string(id) AS text FROM range(0, 100, 1, 3)").save(path());
+    append("SELECT id FROM range(100, 150)");
+    String between = Instant.now().toString();
+    writer("SELECT -1L AS id").mode(SaveMode.Ignore).save(path());
+    assertThatThrownBy(() -> writer("SELECT -1L AS id").save(path()))
+        .hasMessageContaining("already exists");
+    writer(load().where("id < 10").selectExpr("id", "array(id) AS list"))
+        .mode(SaveMode.Overwrite)
+        .save(path());
+
+    assertThat(ids(load())).isEqualTo(range(10));
+    assertThat(ids(reader().option("version", 1).load(path()).where("text < '2'"))).hasSize(12);
+    assertThat(ids(reader().option("timestampAsOf", between).load(path()))).isEqualTo(range(150));
+    assertThatThrownBy(() -> reader().option("version", 9).load(path()))
+        .hasMessageContaining("has no version 9");
+  }
+
+  @Test
+  void aFileOfSeveralUploadedPartsComesBackWhole() {
+    Dataset<Row> rows = noise(24);
+    writer(rows).save(path());
+    assertThat(text(load().selectExpr("id", "md5(noise)")))
+        .isEqualTo(text(rows.selectExpr("id", "md5(noise)")));
+  }
+
+  /** Rows of a megabyte that does not compress, in one partition. */
+  Dataset<Row> noise(int rows) {
+    UDF1<Long, byte[]> megabyte =
+        seed -> {
+          byte[] bytes = new byte[1 << 20];
+          new Random(seed).nextBytes(bytes);
+          return bytes;
+        };
+    spark.udf().register("megabyte", megabyte, DataTypes.BinaryType);
+    return spark.range(0, rows, 1, 1).selectExpr("id", "megabyte(id) AS noise");
+  }
+
+  @Test
+  void whatLanceWouldMisreadIsNotCommitted() {
+    Dataset<Row> sound =
+        spark
+            .range(0, 90, 1, 1)
+            .selectExpr(
+                "string(id) AS text",
+                "array(id) AS list",
+                EncodingFaultsTest.nullStructsAndLists(100),
+                "id");
+    writer(sound).option("max_rows_per_file", 50).save(path());
+    assertThat(
+            messages(
+                catchThrowable(
+                    () ->
+                        append(
+                            "SELECT id, "
+                                + EncodingFaultsTest.nullStructsAndLists(1000)
+                                + " FROM range(0, 90, 1, 1)"))))
+        .contains("column 'c'", "Lance 7.0.0 misreads");
+    assertSameRows(load(), sound);
+  }
+
+  @Test
+  void racingAppendsAllLand() {
+    assertThat(
+            race(
+                6,
+                writer ->
+                    IntStream.range(0, 2)
+                        .forEach(turn -> append("SELECT " + (writer * 2 + turn) + "L AS id"))))
+        .containsOnlyNulls();
+    assertThat(ids(load())).isEqualTo(range(12));
+    assertThat(latestVersion()).isEqualTo(12);
+  }
+
+  @Test
+  void oneOfRacingCreatesWins() {
+    List<Throwable> failures =
+        race(4, writer -> writer("SELECT " + writer + "L AS id").save(path()));
+    assertThat(failures)
+        .filteredOn(Objects::nonNull)
+        .hasSize(3)
+        .allMatch(failure -> messages(failure).contains("already exists"));
+    assertThat(ids(load())).containsExactly((long) failures.indexOf(null));
+  }
+
+  @Test
+  void indexesAndSearchesThroughSql() {
+    storage().forEach((key, value) -> spark.conf().set("spark.sql.catalog.lance." + key, value));
+    writer("SELECT id, array(float(id), 0f) AS v FROM range(600)")
+        .option("vectorColumns", "v:2")
+        .save(path());
+    table().createIndex("v", "IVF_FLAT");
+    table().createIndex("id", "BTREE");
+    spark.sql("INSERT INTO " + name() + " VALUES (600, array(7.1, 0))");
+
+    assertThat(ids(spark.sql("SELECT id FROM " + name() + " WHERE id > 598")))
+        .containsExactly(599L, 600L);
+    Dataset<Row> found =
+        spark.sql(
+            "SELECT * FROM vector_search('"
+                + path()
+                + "', 'v', array(7.2, 0), 3, filter => 'id > 7')");
+    assertThat(plan(found)).contains("indexed");
+    assertThat(ids(found)).containsExactly(8L, 9L, 600L);
+  }
+}
