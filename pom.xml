@@ -127,6 +127,18 @@
         </exclusions>
       </dependency>
       <dependency>
+        <!-- For its request classes, with which Lance lists the tables in an object store. -->
+        <groupId>org.lance</groupId>
+        <artifactId>lance-namespace-apache-client</artifactId>
+        <version>0.7.7</version>
+        <exclusions>
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
         <groupId>org.apache.arrow</groupId>
         <artifactId>arrow-c-data</artifactId>
         <version>${arrow.bridge.version}</version>

@@ -46,7 +46,7 @@ build_when_needed() {
 }
 
 is_fresh() {
-  [[ -f $1 ]] && [[ -z $(find "$root"/pom.xml "$root"/*/pom.xml "$root"/*/src/main -newer "$1" -print -quit) ]]
+  [[ -f $1 ]] && [[ -z $(find "$root"/pom.xml "$root"/*/pom.xml "$root"/*/src/main "$root"/connector/src/spark* -newer "$1" -print -quit) ]]
 }
 
 has_jars() {

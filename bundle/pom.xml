@@ -121,6 +121,12 @@
                     <include>org/apache/arrow/dataset/scanner/ScanTask.class</include>
                   </includes>
                 </filter>
+                <filter>
+                  <artifact>org.lance:lance-namespace-apache-client</artifact>
+                  <includes>
+                    <include>org/lance/namespace/model/**</include>
+                  </includes>
+                </filter>
               </filters>
               <!-- Arrow and Lance stay where they are: the native library finds their classes by name. -->
               <relocations>

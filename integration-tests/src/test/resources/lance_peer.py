@@ -72,6 +72,16 @@ def write_misread(path):
     lance.write_dataset(pa.table({"id": range(90), "v": vectors, "c": structs}), path, data_storage_version="2.1")
 
 
+def write_blobs(path):
+    video = pa.field("video", pa.large_binary(), metadata={"lance-encoding:blob": "true"})
+    table = pa.table({"id": [0, 1, 2], "video": [b"a", b"", b"c"]}, pa.schema([("id", pa.int64()), video]))
+    lance.write_dataset(table, path, max_rows_per_file=1)
+
+
+def rows(path):
+    print(sorted(list(row.values()) for row in lance.dataset(path).to_table().to_pylist()))
+
+
 def index_by_cosine(path):
     lance.dataset(path).create_index("v", "IVF_FLAT", metric="cosine", num_partitions=2)
 

@@ -30,6 +30,7 @@ public final class Benchmark implements Callable<Integer> {
     MEMORY,
     OPEN,
     SEARCH,
+    CHANGES,
     CONVERT
   }
 
@@ -74,7 +75,7 @@ public final class Benchmark implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description =
-          "What to measure: the contest, Lance's two readers, memory, opening on HDFS, vector search, and on Spark 4 convert.")
+          "What to measure: the contest, Lance's two readers, memory, opening on HDFS, vector search, changes to a table, and on Spark 4 convert.")
   private List<Section> sections = List.of(Section.values());
 
   @Option(names = "--rounds", description = "The rounds that count, after one that does not.")
@@ -135,6 +136,9 @@ public final class Benchmark implements Callable<Integer> {
     }
     if (sections.contains(Section.SEARCH) && formats.contains(Format.LANCE)) {
       StandaloneSection.run(SearchCost.class, jar, jvmOptions(heap), folder, scale);
+    }
+    if (sections.contains(Section.CHANGES) && formats.contains(Format.LANCE)) {
+      StandaloneSection.run(ChangeCost.class, jar, jvmOptions(heap), folder, scale);
     }
     if (sections.contains(Section.CONVERT) && !launcher.isEmpty()) {
       System.out.println(

@@ -16,12 +16,19 @@ import picocli.CommandLine.ExitCode;
 /** The entry point of {@code bin/tensorlane} and of the jar. */
 @Command(
     name = "tensorlane",
-    description = "Converts, describes and checks the datasets that models train on.",
+    description = "Converts, describes, checks and maintains the datasets that models train on.",
     subcommands = {
       ConvertCommand.class,
       SchemaCommand.class,
       ShowCommand.class,
-      VerifyCommand.class
+      VerifyCommand.class,
+      OptimizeCommand.class,
+      VacuumCommand.class,
+      HistoryCommand.class,
+      RestoreCommand.class,
+      CreateTagCommand.class,
+      DeleteTagCommand.class,
+      CreateIndexCommand.class
     },
     scope = CommandLine.ScopeType.INHERIT,
     mixinStandardHelpOptions = true,

@@ -1,14 +1,15 @@
 package io.tensorlane.api;
 
 import io.tensorlane.connector.lance.LanceExtension;
+import io.tensorlane.connector.lance.options.TimeTravel;
 import io.tensorlane.connector.lance.read.SnapshotTable;
 import io.tensorlane.connector.lance.read.TableReference;
-import io.tensorlane.connector.lance.sdk.Indexes;
 import io.tensorlane.connector.lance.sdk.Snapshot;
 import io.tensorlane.connector.lance.sdk.VersionChoice;
-import io.tensorlane.connector.lance.search.IndexPlanner;
 import io.tensorlane.connector.lance.search.SearchSettings;
-import io.tensorlane.connector.lance.store.TableLocation;
+import io.tensorlane.connector.lance.upkeep.Backfill;
+import io.tensorlane.connector.lance.upkeep.Report;
+import io.tensorlane.connector.lance.upkeep.Upkeep;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
@@ -88,13 +89,104 @@ public final class LanceTable {
    *     num_sub_vectors} for {@code IVF_PQ}
    */
   public void createIndex(String column, String indexType, Map<String, ?> options) {
-    TableLocation location = current().version().location();
+    upkeep().createIndex(column, indexType, texts(options));
+  }
+
+  /**
+   * Adds the other columns of a DataFrame that selects {@code _rowaddr} from this table. Only their
+   * files are written. A row that the DataFrame lacks gets nulls.
+   */
+  public void addColumns(Dataset<Row> values) {
+    addColumns(values, Map.of());
+  }
+
+  /**
+   * Adds a DataFrame's columns.
+   *
+   * @param options {@code key}, a column of both by which to match rows in place of {@code
+   *     _rowaddr}, and {@code vectorColumns}
+   */
+  public void addColumns(Dataset<Row> values, Map<String, ?> options) {
+    Backfill.run(values, current().version().location(), texts(options));
+  }
+
+  /** Compacts with the default options. */
+  public Dataset<Row> optimize() {
+    return optimize(Map.of());
+  }
+
+  /**
+   * Rewrites small fragments and those with many deleted rows, and adds new rows to the indexes.
+   *
+   * @param options {@code target_rows_per_fragment} and {@code deletion_threshold}
+   * @return one row of counts
+   */
+  public Dataset<Row> optimize(Map<String, ?> options) {
+    return rows(upkeep().optimize(texts(options)));
+  }
+
+  /** Removes the untagged versions that are older than 7 days, and their files. */
+  public Dataset<Row> vacuum() {
+    return vacuum(Map.of());
+  }
+
+  /**
+   * Removes old untagged versions, and their files.
+   *
+   * @param options {@code retain_hours} and {@code dry_run}
+   * @return one row of counts
+   */
+  public Dataset<Row> vacuum(Map<String, ?> options) {
+    return rows(upkeep().vacuum(texts(options)));
+  }
+
+  /** All versions, the newest first. */
+  public Dataset<Row> history() {
+    return history(Integer.MAX_VALUE);
+  }
+
+  /** The latest versions, the newest first. */
+  public Dataset<Row> history(int limit) {
+    return rows(upkeep().history(limit));
+  }
+
+  /** Commits an earlier version's rows, columns and indexes as a new version. */
+  public void restore(long version) {
+    upkeep().restore(new VersionChoice.Numbered(version));
+  }
+
+  /** Restores the version with this tag, or with this number. */
+  public void restore(String tag) {
+    upkeep().restore(TimeTravel.numberOrTag(tag));
+  }
+
+  /** Names the version that {@link #version} gives, which a vacuum then keeps. */
+  public void createTag(String tag) {
+    createTag(tag, version());
+  }
+
+  /** Names a version, which a vacuum then keeps. */
+  public void createTag(String tag, long version) {
+    upkeep().createTag(tag, new VersionChoice.Numbered(version));
+  }
+
+  /** Removes a tag, and leaves its version to the next vacuum. */
+  public void deleteTag(String tag) {
+    upkeep().deleteTag(tag);
+  }
+
+  private Upkeep upkeep() {
+    return new Upkeep(spark, current().version().location());
+  }
+
+  private Dataset<Row> rows(Report report) {
+    return spark.createDataFrame(report.rows(), report.columns());
+  }
+
+  private static Map<String, String> texts(Map<String, ?> options) {
     Map<String, String> texts = new HashMap<>();
     options.forEach((key, value) -> texts.put(key, String.valueOf(value)));
-    Indexes.create(
-        location,
-        IndexPlanner.plan(
-            spark, Snapshot.load(location, new VersionChoice.Latest()), column, indexType, texts));
+    return texts;
   }
 
   private Snapshot current() {

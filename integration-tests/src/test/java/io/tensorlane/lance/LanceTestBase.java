@@ -14,9 +14,11 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -26,7 +28,10 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.AfterEach;
 
 /**
@@ -34,6 +39,8 @@ import org.junit.jupiter.api.AfterEach;
  */
 public abstract class LanceTestBase extends LocalSparkTest {
   static final boolean SPARK_3 = org.apache.spark.package$.MODULE$.SPARK_VERSION().startsWith("3");
+
+  private static final AtomicReference<Runnable> RIVAL = new AtomicReference<>();
 
   @AfterEach
   protected void leavesNothingBehind() throws InterruptedException {
@@ -114,6 +121,49 @@ public abstract class LanceTestBase extends LocalSparkTest {
     try (Stream<Path> files = Files.exists(data) ? Files.list(data) : Stream.empty()) {
       return files.sorted().toList();
     }
+  }
+
+  /** The table's name stands for each $t. */
+  Dataset<Row> sql(String statement) {
+    return spark.sql(statement.replace("$t", name()));
+  }
+
+  String failureOf(String statement) {
+    return messages(catchThrowable(() -> sql(statement).collectAsList()));
+  }
+
+  List<String> operations() {
+    return table()
+        .history()
+        .sort("version")
+        .select("operation")
+        .as(Encoders.STRING())
+        .collectAsList();
+  }
+
+  /**
+   * Defines the function rival(x), which gives x, and at its first call lets another job finish.
+   */
+  void defineRival(Runnable job) {
+    RIVAL.set(
+        () -> {
+          SparkSession.setActiveSession(spark);
+          job.run();
+        });
+    spark
+        .udf()
+        .register(
+            "rival",
+            (UDF1<Long, Long>)
+                value -> {
+                  Optional.ofNullable(RIVAL.getAndSet(null))
+                      .ifPresent(
+                          once ->
+                              CompletableFuture.runAsync(once, work -> new Thread(work).start())
+                                  .join());
+                  return value;
+                },
+            DataTypes.LongType);
   }
 
   /** Runs the writes at once, and gives the failure of each, or null. */

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.tensorlane.api.LanceTable;
 import io.tensorlane.api.VectorSearch;
 import io.tensorlane.support.Python;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
@@ -121,5 +123,43 @@ class PythonTest extends LanceTestBase {
         .hasMessageContainingAll("'video'", "blob");
     assertThatThrownBy(() -> append("SELECT 3L AS id"))
         .hasMessageContainingAll("'kind'", "dictionary");
+  }
+
+  @Test
+  void pythonReadsWhatStatementsAndUpkeepLeave() throws Exception {
+    sql(
+        "CREATE TABLE $t TBLPROPERTIES (team = 'ads') AS SELECT id, id AS a, id AS b FROM range(0, 6, 1, 2)");
+    sql("DELETE FROM $t WHERE id = 1");
+    sql("UPDATE $t SET a = -a WHERE id = 4");
+    sql("ALTER TABLE $t DROP COLUMN b");
+    sql("ALTER TABLE $t RENAME COLUMN a TO b");
+    sql("ALTER TABLE $t ADD COLUMN c STRING");
+    table().addColumns(load().where("id > 0").selectExpr("_rowaddr", "array(id) AS d"));
+    assertThat(Python.run(folder, "lance_peer.py", "rows", path()))
+        .isEqualTo(
+            "[[0, 0, None, None], [2, 2, None, [2]], [3, 3, None, [3]], [4, -4, None, [4]], [5, 5, None, [5]]]");
+    table().optimize();
+    table().vacuum(Map.of("retain_hours", 0));
+    assertThat(Python.run(folder, "lance_peer.py", "column", path(), "b"))
+        .isEqualTo("[0.0, 2.0, 3.0, 5.0, -4.0]");
+  }
+
+  @Test
+  void rowsThatWouldLoseSomethingAreNotRewritten() throws Exception {
+    Python.run(folder, "lance_peer.py", "write_wide", path(), "2.1");
+    assertThat(failureOf("UPDATE $t SET u8 = 1")).contains("'nanos'", "nanoseconds");
+    assertThatThrownBy(table()::optimize).hasMessageContaining("nanoseconds");
+    sql("ALTER TABLE $t DROP COLUMN nanos");
+    load().writeTo(name()).append();
+    List<String> before = text(load());
+    assertThat(table().optimize().first().getLong(0)).isEqualTo(2);
+    assertThat(text(load())).isEqualTo(before);
+
+    String blobs = folder.resolve("blobs.lance").toString();
+    Python.run(folder, "lance_peer.py", "write_blobs", blobs);
+    assertThatThrownBy(LanceTable.forPath(spark, blobs)::optimize)
+        .hasMessageContainingAll("'video'", "blobs");
+    spark.sql("DELETE FROM lance.`" + blobs + "` WHERE id = 0");
+    assertThat(ids(reader().load(blobs))).containsExactly(1L, 2L);
   }
 }

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.tensorlane.api.LanceTable;
+import io.tensorlane.connector.lance.LanceCatalog;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -128,5 +131,31 @@ abstract class RemoteTableTests extends LanceTestBase {
                 + "', 'v', array(7.2, 0), 3, filter => 'id > 7')");
     assertThat(plan(found)).contains("indexed");
     assertThat(ids(found)).containsExactly(8L, 9L, 600L);
+  }
+
+  @Test
+  void aCatalogKeepsATableThroughItsWholeLife() throws Exception {
+    spark.conf().set("spark.sql.catalog.store", LanceCatalog.class.getName());
+    spark.conf().set("spark.sql.catalog.store.root", path());
+    storage().forEach((key, value) -> spark.conf().set("spark.sql.catalog.store." + key, value));
+    assertThat(sql("SHOW TABLES IN store").count()).isZero();
+    sql("CREATE TABLE store.Items AS SELECT id, id AS label FROM range(0, 30, 1, 3)");
+    sql("CREATE TABLE store.Items2 (id INT)");
+    sql("DELETE FROM store.items WHERE id > 24");
+    sql("UPDATE store.items SET label = 0 WHERE id < 5");
+    sql("ALTER TABLE store.items RENAME COLUMN label TO y");
+    LanceTable items = LanceTable.forName(spark, "store.items");
+    items.addColumns(items.toDF().selectExpr("_rowaddr", "id + y AS z"));
+    items.createTag("first", 1);
+    assertThat(items.optimize().first().getLong(0)).isEqualTo(4);
+    assertThat(items.vacuum(Map.of("retain_hours", 0)).first().getLong(0)).isEqualTo(4);
+
+    assertThat(text(sql("SELECT count(*), sum(y), sum(z) FROM store.items")))
+        .containsExactly("{25, 290, 590}");
+    assertThat(ids(sql("SELECT * FROM store.items VERSION AS OF 'first'"))).isEqualTo(range(30));
+    assertThat(text(sql("SHOW TABLES IN store").select("tableName")))
+        .containsExactly("{Items}", "{Items2}");
+    sql("DROP TABLE store.items");
+    assertThat(text(sql("SHOW TABLES IN store").select("tableName"))).containsExactly("{Items2}");
   }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.tensorlane.support.SeaweedFs;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.SaveMode;
 import org.junit.jupiter.api.AfterAll;
@@ -100,5 +101,30 @@ class S3TableTest extends RemoteTableTests {
         .doesNotContain("mistyped-4711", SeaweedFs.KEY);
     assertThatThrownBy(() -> reader().load(path + "-absent"))
         .hasMessageContaining("not a Lance table");
+  }
+
+  @Test
+  void aChangeThatLandsDespiteA500IsMadeOnce() throws IOException {
+    append("SELECT id FROM range(0, 6, 1, 3)");
+    try (LyingProxy proxy = new LyingProxy(store.port())) {
+      storage = SeaweedFs.options(proxy.port());
+      storage.forEach((key, value) -> spark.conf().set("spark.sql.catalog.lance." + key, value));
+      List<Runnable> changes =
+          List.of(
+              () -> sql("DELETE FROM $t WHERE id = 0"),
+              () -> sql("DELETE FROM $t WHERE id > 3"),
+              () -> sql("UPDATE $t SET id = id + 10 WHERE id = 2"),
+              () -> sql("ALTER TABLE $t ADD COLUMN a INT"),
+              () -> table().addColumns(load().selectExpr("_rowaddr", "id AS b")),
+              () -> table().optimize(),
+              () -> table().restore(6));
+      for (Runnable change : changes) {
+        proxy.liesLeft.set(1);
+        change.run();
+        assertThat(proxy.liesLeft).hasValue(0);
+      }
+      assertThat(latestVersion()).isEqualTo(1 + changes.size());
+      assertThat(text(load())).containsExactly("{1, null, 1}", "{3, null, 3}", "{12, null, 12}");
+    }
   }
 }

@@ -29,6 +29,10 @@ class FullJarIT {
     assertThat(result.exitCode()).as(result.err()).isZero();
     assertThat(result.out().lines())
         .containsSubsequence(
-            "native library before: false", "[499500]", "[2000,2000] in 20 files", "[700000000]");
+            "native library before: false",
+            "[499500]",
+            "[2000,2000] in 20 files",
+            "[1501,1501] after changes",
+            "[700000000]");
   }
 }

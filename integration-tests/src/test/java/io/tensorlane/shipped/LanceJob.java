@@ -1,5 +1,6 @@
 package io.tensorlane.shipped;
 
+import io.tensorlane.api.LanceTable;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -8,7 +9,7 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataTypes;
 
-/** A user's job: it knows the connector by its format name alone. */
+/** A user's job, with nothing set for the connector. */
 public final class LanceJob {
   private LanceJob() {}
 
@@ -46,6 +47,16 @@ public final class LanceJob {
               + " in "
               + new File("retried/data").list().length
               + " files");
+
+      String retried = "lance.`" + Path.of("retried").toAbsolutePath() + "`";
+      spark.sql("UPDATE " + retried + " SET id = flaky(id) + 2000 WHERE id % 2 = 0");
+      spark.sql("INSERT INTO " + retried + " REPLACE WHERE id < 1000 SELECT 0L");
+      LanceTable table = LanceTable.forName(spark, retried);
+      table.addColumns(table.toDF().selectExpr("_rowaddr", "flaky(id) AS copy"));
+      table.optimize();
+      System.out.println(
+          table.toDF().selectExpr("count(DISTINCT id)", "count_if(copy = id)").first()
+              + " after changes");
 
       // Larger than the heap, and compressed so well that its size on disk says nothing.
       spark

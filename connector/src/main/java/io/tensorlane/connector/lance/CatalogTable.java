@@ -1,36 +1,38 @@
 package io.tensorlane.connector.lance;
 
 import io.tensorlane.connector.lance.options.TimeTravel;
-import io.tensorlane.connector.lance.read.ReadableTable;
 import io.tensorlane.connector.lance.sdk.Snapshot;
+import io.tensorlane.connector.lance.sdk.TableMetadata;
 import io.tensorlane.connector.lance.sdk.VersionChoice;
-import io.tensorlane.connector.lance.write.LanceWrite;
-import io.tensorlane.connector.lance.write.WriteMode;
 import io.tensorlane.connector.options.Options;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.format.arrow.SparkSchemas;
-import java.util.Set;
+import java.util.Map;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.connector.catalog.SupportsWrite;
-import org.apache.spark.sql.connector.catalog.TableCapability;
-import org.apache.spark.sql.connector.write.LogicalWriteInfo;
-import org.apache.spark.sql.connector.write.SupportsTruncate;
-import org.apache.spark.sql.connector.write.Write;
-import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.types.StructType;
 
-/** A table that the catalog found. Spark fits the rows of an INSERT to its columns. */
-final class CatalogTable extends ReadableTable implements SupportsWrite {
+/** A table that {@link LanceCatalog} found. */
+final class CatalogTable extends WritableTable {
+  /** What it was loaded for. */
+  enum Use {
+    READ,
+    /** It stays at its version, whatever a scan's options say. */
+    TIME_TRAVEL,
+    /** It serves one statement. */
+    WRITE
+  }
+
   private final Snapshot snapshot;
   private final StructType schema;
-  private final boolean travelled;
+  private final Use use;
+  private boolean scanned;
 
-  /** A table that has travelled in time stays at its version, whatever a scan's options say. */
-  CatalogTable(SparkSession spark, Snapshot snapshot, boolean travelled) {
+  CatalogTable(SparkSession spark, Snapshot snapshot, Use use) {
     super(spark);
     this.snapshot = snapshot;
     this.schema = SparkSchemas.of(snapshot.schema().getFields());
-    this.travelled = travelled;
+    this.use = use;
   }
 
   @Override
@@ -40,7 +42,9 @@ final class CatalogTable extends ReadableTable implements SupportsWrite {
 
   @Override
   protected Snapshot snapshot(Options options) {
-    VersionChoice choice = travelled ? new VersionChoice.Latest() : TimeTravel.of(spark, options);
+    scanned = true;
+    VersionChoice choice =
+        use == Use.TIME_TRAVEL ? new VersionChoice.Latest() : TimeTravel.of(spark, options);
     if (choice instanceof VersionChoice.Latest) {
       return snapshot;
     }
@@ -60,30 +64,14 @@ final class CatalogTable extends ReadableTable implements SupportsWrite {
   }
 
   @Override
-  public Set<TableCapability> capabilities() {
-    return Set.of(
-        TableCapability.BATCH_READ, TableCapability.BATCH_WRITE, TableCapability.TRUNCATE);
+  public Map<String, String> properties() {
+    Map<String, String> properties = TableMetadata.properties(snapshot.schema());
+    properties.put(TableCatalog.PROP_PROVIDER, "lance");
+    return properties;
   }
 
   @Override
-  public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-    return new SupportsTruncate() {
-      private WriteMode mode = WriteMode.APPEND;
-
-      @Override
-      public WriteBuilder truncate() {
-        mode = WriteMode.TRUNCATE;
-        return this;
-      }
-
-      @Override
-      public Write build() {
-        return LanceWrite.plan(
-            snapshot.version().location(),
-            info.schema(),
-            mode,
-            info.options().asCaseSensitiveMap());
-      }
-    };
+  boolean isReadByItsWrite() {
+    return use == Use.WRITE && scanned;
   }
 }

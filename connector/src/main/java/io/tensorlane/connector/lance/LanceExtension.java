@@ -15,7 +15,7 @@ public final class LanceExtension implements SparkSessionExtensionsProvider {
 
   /** For a session that was made without the extension, too. */
   public static void prepare(SparkSession spark) {
-    PathCatalog.register(spark);
+    LanceCatalog.register(spark);
     VectorSearchFunction.register(spark);
   }
 

@@ -16,6 +16,8 @@ import org.apache.spark.sql.execution.datasources.DataSourceUtils;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.CreatableRelationProvider;
 import org.apache.spark.sql.sources.DataSourceRegister;
+import org.apache.spark.sql.sources.RelationProvider;
+import org.apache.spark.sql.sources.SchemaRelationProvider;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -23,7 +25,11 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code format("lance")}. Spark makes one for any query, so making it must not load Lance. */
 public final class LanceSource
-    implements TableProvider, DataSourceRegister, CreatableRelationProvider {
+    implements TableProvider,
+        DataSourceRegister,
+        CreatableRelationProvider,
+        RelationProvider,
+        SchemaRelationProvider {
   /** Spark asks for the schema and then for the table, and both must be of one version. */
   private @Nullable PathTable inferred;
 
@@ -47,6 +53,11 @@ public final class LanceSource
 
   @Override
   public Table getTable(StructType schema, Transform[] partitioning, Map<String, String> options) {
+    if (partitioning.length > 0) {
+      throw NewTable.partitioned();
+    } else if (SessionTable.isAskedFor()) {
+      return new SessionTable(prepared(), options, schema);
+    }
     PathTable loaded = inferred;
     inferred = null;
     return loaded != null && loaded.schema().equals(schema)
@@ -79,6 +90,23 @@ public final class LanceSource
     };
   }
 
+  @Override
+  public BaseRelation createRelation(
+      SQLContext context, scala.collection.immutable.Map<String, String> parameters) {
+    prepared();
+    return new SessionRelation(context, ScalaCollections.toJavaMap(parameters), Optional.empty());
+  }
+
+  @Override
+  public BaseRelation createRelation(
+      SQLContext context,
+      scala.collection.immutable.Map<String, String> parameters,
+      StructType schema) {
+    prepared();
+    return new SessionRelation(
+        context, ScalaCollections.toJavaMap(parameters), Optional.of(schema));
+  }
+
   /** Overrides a method of Spark 4. The write's own check says more of a type that it refuses. */
   @SuppressWarnings("MissingOverride")
   public boolean supportsDataType(DataType type) {
@@ -86,9 +114,13 @@ public final class LanceSource
   }
 
   private static PathTable table(Map<String, String> options, Optional<StructType> declared) {
+    return new PathTable(prepared(), options, declared);
+  }
+
+  private static SparkSession prepared() {
     SparkSession spark = SparkSession.active();
     LanceExtension.prepare(spark);
     LanceOptions.hideCredentials(spark.sessionState().conf());
-    return new PathTable(spark, options, declared);
+    return spark;
   }
 }

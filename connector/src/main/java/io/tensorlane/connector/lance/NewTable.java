@@ -1,8 +1,7 @@
 package io.tensorlane.connector.lance;
 
-import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.connector.lance.write.LanceWrite;
-import io.tensorlane.connector.lance.write.WriteMode;
+import io.tensorlane.connector.lance.write.WriteRequest;
 import io.tensorlane.format.UsageException;
 import java.util.HashMap;
 import java.util.Map;
@@ -11,26 +10,16 @@ import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
-import org.apache.spark.sql.connector.write.SupportsTruncate;
-import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
-import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.types.StructType;
 
 /** The target of a write that brings its own columns: a {@code save()}, or a CREATE or REPLACE. */
 final class NewTable implements SupportsWrite, StagedTable {
-  private final TableLocation location;
-  private final StructType columns;
-  private final WriteMode mode;
-  private final Map<String, String> properties;
+  private final WriteRequest request;
   private boolean planned;
 
-  NewTable(
-      TableLocation location, StructType columns, WriteMode mode, Map<String, String> properties) {
-    this.location = location;
-    this.columns = columns;
-    this.mode = mode;
-    this.properties = properties;
+  NewTable(WriteRequest request) {
+    this.request = request;
   }
 
   static UsageException partitioned() {
@@ -41,13 +30,13 @@ final class NewTable implements SupportsWrite, StagedTable {
 
   @Override
   public String name() {
-    return location.toString();
+    return request.table().toString();
   }
 
   @Override
   @SuppressWarnings("deprecation") // Spark derives columns() from it.
   public StructType schema() {
-    return columns;
+    return request.columns();
   }
 
   @Override
@@ -58,34 +47,24 @@ final class NewTable implements SupportsWrite, StagedTable {
 
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-    return new SupportsTruncate() {
-      @Override
-      public WriteBuilder truncate() {
-        return this;
-      }
-
-      @Override
-      public Write build() {
-        planned = true;
-        return plan(info.options().asCaseSensitiveMap());
-      }
-    };
+    planned = true;
+    Map<String, String> options = new HashMap<>(request.options());
+    options.putAll(info.options().asCaseSensitiveMap());
+    return new LanceWriteBuilder(
+        new WriteRequest(
+            request.table(), request.columns(), request.mode(), options, request.properties()),
+        request.mode(),
+        info.queryId());
   }
 
   /** A write has committed by itself. Without one, the table is empty. */
   @Override
   public void commitStagedChanges() {
     if (!planned) {
-      plan(Map.of()).commit(new WriterCommitMessage[0]);
+      LanceWrite.writeEmpty(request);
     }
   }
 
   @Override
   public void abortStagedChanges() {}
-
-  private LanceWrite plan(Map<String, String> writeOptions) {
-    Map<String, String> options = new HashMap<>(properties);
-    options.putAll(writeOptions);
-    return LanceWrite.plan(location, columns, mode, options);
-  }
 }

@@ -7,6 +7,7 @@ import io.tensorlane.connector.lance.options.Locations;
 import io.tensorlane.connector.lance.sdk.TableLayout;
 import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.connector.lance.write.WriteMode;
+import io.tensorlane.connector.lance.write.WriteRequest;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -18,6 +19,8 @@ import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.errors.QueryCompilationErrors;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.lance.operation.Append;
+import org.lance.operation.Overwrite;
 
 /**
  * Runs {@code save()} as a V2 write. Spark's own V2 route has only two of the save modes, and
@@ -47,6 +50,10 @@ public final class SaveSink implements TableProvider {
       }
       return;
     }
+    write(rows, mode, options);
+  }
+
+  static void write(Dataset<Row> rows, WriteMode mode, Map<String, String> options) {
     rows.write()
         .format(SaveSink.class.getName())
         .options(options)
@@ -69,6 +76,7 @@ public final class SaveSink implements TableProvider {
   public Table getTable(StructType schema, Transform[] partitioning, Map<String, String> options) {
     WriteMode mode =
         WriteMode.valueOf(requireNonNull(new CaseInsensitiveStringMap(options).get(MODE)));
-    return new NewTable(Locations.of(SparkSession.active(), options), schema, mode, Map.of());
+    return new NewTable(
+        new WriteRequest(Locations.of(SparkSession.active(), options), schema, mode, Map.of()));
   }
 }

@@ -1,2 +1,5 @@
-/** Internal, but for the names of {@code LanceSource} and {@code PathCatalog} in settings. */
+/**
+ * Internal, but for the names of {@code LanceSource}, {@code LanceCatalog} and {@code
+ * LanceExtension} in settings.
+ */
 package io.tensorlane.connector.lance;

@@ -72,6 +72,19 @@ public final class Options {
             });
   }
 
+  /** A number from 0 to 1. */
+  public Optional<Double> fraction(String key) {
+    return text(key)
+        .map(
+            value -> {
+              if (!value.matches("(\\d+\\.?\\d*|\\.\\d+)([eE]-?\\d+)?")
+                  || Double.parseDouble(value) > 1) {
+                throw invalid(key, value, "Use a number from 0 to 1.");
+              }
+              return Double.parseDouble(value);
+            });
+  }
+
   /** A positive number of bytes, with an optional binary unit as in Spark's own settings. */
   public Optional<Long> size(String key, long greatest) {
     return text(key)

@@ -29,6 +29,11 @@ public final class LanceOptions {
   public static final String VECTOR_COLUMNS = "vectorColumns";
   public static final String MERGE_SCHEMA = "mergeSchema";
 
+  public static final String STARTING_VERSION = "startingVersion";
+  public static final String MAX_FILES_PER_TRIGGER = "maxFilesPerTrigger";
+  public static final String MAX_ROWS_PER_TRIGGER = "maxRowsPerTrigger";
+  public static final String SKIP_CHANGE_COMMITS = "skipChangeCommits";
+
   private static final String BATCH_SIZE = "batch_size";
   private static final int MAX_BATCH_ROWS = 1 << 24;
   private static final String MASKED_OPTIONS = "spark.sql.redaction.options.regex";
@@ -58,6 +63,10 @@ public final class LanceOptions {
             MAX_BYTES_PER_FILE,
             VECTOR_COLUMNS,
             MERGE_SCHEMA,
+            STARTING_VERSION,
+            MAX_FILES_PER_TRIGGER,
+            MAX_ROWS_PER_TRIGGER,
+            SKIP_CHANGE_COMMITS,
             BATCH_SIZE);
     options.warnOfTypos(
         Stream.of(single, VERSION, MAX_ROWS_PER_FILE, FORMAT_VERSION, BARE_STORAGE)
@@ -96,6 +105,11 @@ public final class LanceOptions {
         .collect(
             Collectors.toMap(
                 setting -> setting.getKey().substring(prefix.length()), Map.Entry::getValue));
+  }
+
+  /** Whether the option is one of an object store's, and so may be a secret. */
+  public static boolean isStorage(String key) {
+    return !storage(Map.of(key, "")).isEmpty();
   }
 
   /** The options for Lance's object store. */

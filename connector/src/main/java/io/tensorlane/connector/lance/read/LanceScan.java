@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.SparkSession;
@@ -23,6 +24,7 @@ import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.connector.read.SupportsReportStatistics;
+import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -36,8 +38,15 @@ final class LanceScan implements Scan, Batch, SupportsReportStatistics, UnsafeRo
   private final List<Field> stored;
   private final RowWidth width;
   private final boolean columnar;
+  private final @Nullable Function<StructType, MicroBatchStream> streams;
 
-  LanceScan(SparkSession spark, Snapshot snapshot, Pushdown pushdown, ScanSettings settings) {
+  LanceScan(
+      SparkSession spark,
+      Snapshot snapshot,
+      Pushdown pushdown,
+      ScanSettings settings,
+      @Nullable Function<StructType, MicroBatchStream> streams) {
+    this.streams = streams;
     this.spark = spark;
     this.snapshot = snapshot;
     this.pushdown = pushdown;
@@ -71,6 +80,14 @@ final class LanceScan implements Scan, Batch, SupportsReportStatistics, UnsafeRo
   @Override
   public Batch toBatch() {
     return this;
+  }
+
+  @Override
+  public MicroBatchStream toMicroBatchStream(String checkpoint) {
+    if (streams == null || exactRows().isEmpty()) {
+      throw new UnsupportedOperationException(description() + " cannot be streamed");
+    }
+    return streams.apply(pushdown.columns());
   }
 
   @Override

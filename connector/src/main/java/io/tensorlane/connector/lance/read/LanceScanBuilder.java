@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.expressions.NamedReference;
@@ -23,7 +24,9 @@ import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
 import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
 import org.apache.spark.sql.connector.read.SupportsPushDownTopN;
 import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
+import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** Takes over from Spark what Lance answers in the same way. */
 public final class LanceScanBuilder
@@ -38,6 +41,7 @@ public final class LanceScanBuilder
   private final Snapshot snapshot;
   private final ScanSettings settings;
   private final FilterTranslator translator;
+  private final @Nullable Function<StructType, MicroBatchStream> streams;
   private final Map<Predicate, Condition> pushed = new LinkedHashMap<>();
   private StructType columns;
   private List<ScanRequest.SortKey> order = List.of();
@@ -45,6 +49,17 @@ public final class LanceScanBuilder
 
   public LanceScanBuilder(
       SparkSession spark, Snapshot snapshot, StructType schema, ScanSettings settings) {
+    this(spark, snapshot, schema, settings, null);
+  }
+
+  /** The function makes a stream of some columns. */
+  LanceScanBuilder(
+      SparkSession spark,
+      Snapshot snapshot,
+      StructType schema,
+      ScanSettings settings,
+      @Nullable Function<StructType, MicroBatchStream> streams) {
+    this.streams = streams;
     this.spark = spark;
     this.snapshot = snapshot;
     this.settings = settings;
@@ -139,6 +154,7 @@ public final class LanceScanBuilder
             skipsTopN ? List.of() : order,
             skipsTopN ? ScanRequest.NO_LIMIT : limit,
             null),
-        settings);
+        settings,
+        streams);
   }
 }

@@ -25,7 +25,7 @@ public enum RowMetadata implements MetadataColumn {
     this.comment = comment;
   }
 
-  static Optional<RowMetadata> named(String name) {
+  public static Optional<RowMetadata> named(String name) {
     return Arrays.stream(values()).filter(column -> column.name().equals(name)).findAny();
   }
 

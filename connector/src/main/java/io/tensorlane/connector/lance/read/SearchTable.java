@@ -90,6 +90,7 @@ public final class SearchTable implements SupportsRead {
         snapshot,
         new Pushdown(
             columns, filter.sql(), filter.columns(), List.of(), ScanRequest.NO_LIMIT, nearest),
-        ScanSettings.parse(new Options(Map.of(LanceOptions.COLUMNAR, Columnar.FALSE.toString()))));
+        ScanSettings.parse(new Options(Map.of(LanceOptions.COLUMNAR, Columnar.FALSE.toString()))),
+        null);
   }
 }

@@ -14,7 +14,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.View;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
 /** A table as a user names it, which is looked up again each time it is loaded. */
 @FunctionalInterface
@@ -41,15 +41,20 @@ public interface TableReference {
       while (plan instanceof SubqueryAlias || plan instanceof View) {
         plan = plan.children().head();
       }
-      if (!(plan instanceof DataSourceV2Relation relation
-          && relation.table() instanceof ReadableTable table)) {
-        throw new UsageException(
-            "'%s' is not a Lance table. Give a table's path or name, or a view of a whole loaded table."
-                .formatted(name));
+      if (plan instanceof LogicalRelation older
+          && older.relation() instanceof TableReference table) {
+        return table.load(version);
       }
+      Snapshot read =
+          ReadableTable.readBy(plan)
+              .orElseThrow(
+                  () ->
+                      new UsageException(
+                          "'%s' is not a Lance table. Give a table's path or name, or a view of a whole loaded table."
+                              .formatted(name)));
       return version instanceof VersionChoice.Latest
-          ? table.snapshot(new Options(relation.options()))
-          : Snapshot.load(table.snapshot().version().location(), version);
+          ? read
+          : Snapshot.load(read.version().location(), version);
     };
   }
 

@@ -28,9 +28,21 @@ final class Datasets {
     return unlessAbsent(table, () -> open(table, new ReadOptions.Builder()));
   }
 
-  /** Empty if there is no such version. */
-  static Optional<Dataset> open(TableLocation table, long version) {
-    return unlessAbsent(table, () -> open(table, new ReadOptions.Builder().setVersion(version)));
+  /** Throws if that very version is gone. */
+  static Dataset open(TableVersion version) {
+    TableLocation table = version.location();
+    Dataset opened =
+        unlessAbsent(
+                table, () -> open(table, new ReadOptions.Builder().setVersion(version.number())))
+            .orElse(null);
+    if (opened != null && committedAt(opened).equals(version.committedAt())) {
+      return opened;
+    } else if (opened != null) {
+      opened.close();
+    }
+    throw new LanceException(
+        "The Lance table %s no longer exists: the table was dropped or replaced, or that version was cleaned up, since it was loaded. Load it again."
+            .formatted(version));
   }
 
   /** Empty if there is no such version. */

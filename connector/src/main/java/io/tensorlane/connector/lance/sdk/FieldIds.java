@@ -48,7 +48,7 @@ public final class FieldIds {
     return fields.stream().map(field -> withId(field, null, strip(field.getChildren()))).toList();
   }
 
-  static IntStream all(List<Field> fields) {
+  public static IntStream all(List<Field> fields) {
     return fields.stream()
         .flatMapToInt(
             field ->

@@ -17,12 +17,25 @@ public final class FileSpec implements Serializable {
   final int maxRows;
   final long maxBytes;
 
+  /** Whether lists take the layout that suits any values, so that no file has to end early. */
+  final boolean anyLists;
+
   /** Arrow's fields are not serializable. */
   private final byte[] schema;
 
   /** The fields carry their ids. */
   public FileSpec(
       TableLocation table, Schema schema, FormatVersion format, int maxRows, long maxBytes) {
+    this(table, schema, format, maxRows, maxBytes, false);
+  }
+
+  private FileSpec(
+      TableLocation table,
+      Schema schema,
+      FormatVersion format,
+      int maxRows,
+      long maxBytes,
+      boolean anyLists) {
     if (maxRows < 1 || maxBytes < 1) {
       throw new IllegalArgumentException("Lance aborts the process on a file size of 0");
     }
@@ -31,10 +44,23 @@ public final class FileSpec implements Serializable {
     this.format = format;
     this.maxRows = maxRows;
     this.maxBytes = maxBytes;
+    this.anyLists = anyLists;
+  }
+
+  public FileSpec forAnyLists() {
+    return new FileSpec(table, schema(), format, maxRows, maxBytes, true);
   }
 
   public TableLocation table() {
     return table;
+  }
+
+  public FormatVersion format() {
+    return format;
+  }
+
+  public int maxRows() {
+    return maxRows;
   }
 
   public long maxBytes() {

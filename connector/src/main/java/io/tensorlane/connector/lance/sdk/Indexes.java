@@ -1,10 +1,13 @@
 package io.tensorlane.connector.lance.sdk;
 
 import io.tensorlane.connector.lance.store.TableLocation;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -15,6 +18,7 @@ import org.lance.index.IndexDescription;
 import org.lance.index.IndexOptions;
 import org.lance.index.IndexParams;
 import org.lance.index.IndexType;
+import org.lance.index.OptimizeOptions;
 import org.lance.index.scalar.ScalarIndexParams;
 import org.lance.index.vector.VectorIndexParams;
 
@@ -37,6 +41,38 @@ public final class Indexes {
         latest.createIndex(options.replace(true).build());
       } catch (Exception e) {
         throw LanceException.of("index the column '%s' of".formatted(spec.column()), table, e);
+      }
+    }
+  }
+
+  /** Adds the rows that they lack to all indexes, in a new version if there are any. */
+  public static void update(TableLocation table) {
+    try (Dataset latest = Datasets.openLatest(table).orElseThrow(() -> TableFiles.noTable(table))) {
+      Set<Integer> fragments = Fragments.of(table, latest).keySet();
+      try {
+        Map<String, Set<Integer>> covered = new HashMap<>();
+        latest
+            .getIndexes()
+            .forEach(
+                index ->
+                    covered
+                        .computeIfAbsent(index.name(), name -> new HashSet<>())
+                        .addAll(index.fragments().orElse(List.of())));
+        // Lance's own bookkeeping passes for indexes.
+        covered
+            .entrySet()
+            .removeIf(
+                index ->
+                    index.getKey().startsWith("__") || index.getValue().containsAll(fragments));
+        if (!covered.isEmpty()) {
+          latest.optimizeIndices(
+              OptimizeOptions.builder()
+                  .indexNames(List.copyOf(covered.keySet()))
+                  .numIndicesToMerge(Integer.MAX_VALUE)
+                  .build());
+        }
+      } catch (Exception e) {
+        throw LanceException.of("update the indexes of", table, e);
       }
     }
   }

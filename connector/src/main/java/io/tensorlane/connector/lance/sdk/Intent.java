@@ -8,7 +8,7 @@ public sealed interface Intent {
   record Create() implements Intent {}
 
   /** Any is replaced, and keeps its history. */
-  record Replace() implements Intent {}
+  record Replace(boolean keepsProperties) implements Intent {}
 
   /** One that is absent is created, unless it existed at first. The named columns are new. */
   record Append(boolean existed, Set<String> newColumns) implements Intent {}

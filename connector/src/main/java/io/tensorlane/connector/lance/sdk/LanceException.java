@@ -14,6 +14,18 @@ public final class LanceException extends RuntimeException {
     super(message);
   }
 
+  static LanceException dropped(TableLocation table) {
+    return new LanceException(
+        "The Lance table %s, or a new data file of it, was removed during this write, so nothing was committed. A local path must be the same folder on every machine."
+            .formatted(table));
+  }
+
+  static LanceException conflict(TableVersion scanned, String deed) {
+    return new LanceException(
+        "Conflict: since this job read %s, another has %s. Nothing was changed. Run it again."
+            .formatted(scanned, deed));
+  }
+
   /** The cause is quoted rather than chained, because its message may hold a secret. */
   static LanceException of(String action, TableLocation table, Throwable cause) {
     String reason =

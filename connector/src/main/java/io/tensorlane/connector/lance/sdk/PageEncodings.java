@@ -76,7 +76,10 @@ final class PageEncodings {
       if (spec.format != FormatVersion.V2_0) {
         addLeaves(column, new Leaf(fields.size(), 0, 0, false));
       }
-      Layout layout = choose(first, batch);
+      Layout layout =
+          spec.anyLists && leaves.stream().skip(first).anyMatch(leaf -> leaf.lists() > 0)
+              ? Layout.FULLZIP
+              : choose(first, batch);
       layouts[fields.size()] = layout;
       fields.add(marked(column, layout, batch.subList(first, leaves.size()).iterator()));
     }

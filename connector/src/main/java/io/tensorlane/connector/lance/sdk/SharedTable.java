@@ -43,11 +43,8 @@ final class SharedTable {
     if (dataset != null) {
       return false;
     }
-    Dataset opened = Datasets.open(version.location(), version.number()).orElseThrow(this::gone);
+    Dataset opened = Datasets.open(version);
     try {
-      if (!Datasets.committedAt(opened).equals(version.committedAt())) {
-        throw gone();
-      }
       listable = Snapshot.canListFragments(opened);
       misreadable =
           CData.schemaOf(opened).getFields().stream()
@@ -122,11 +119,5 @@ final class SharedTable {
 
   private synchronized Dataset dataset() {
     return requireNonNull(dataset);
-  }
-
-  private LanceException gone() {
-    return new LanceException(
-        "The Lance table %s no longer exists: the table was dropped or replaced, or that version was cleaned up, since it was loaded. Load it again."
-            .formatted(version));
   }
 }

@@ -17,6 +17,12 @@ import org.lance.ManifestSummary;
  */
 public record Snapshot(
     TableVersion version, Schema schema, long rows, Optional<List<FragmentSize>> fragments) {
+  /** A part of the version, to scan by itself. */
+  public Snapshot only(List<FragmentSize> part) {
+    return new Snapshot(
+        version, schema, part.stream().mapToLong(FragmentSize::liveRows).sum(), Optional.of(part));
+  }
+
   /** Throws a {@link UsageException} if there is no such table or version. */
   public static Snapshot load(TableLocation table, VersionChoice choice) {
     return find(table, choice).orElseThrow(() -> TableFiles.noTable(table));
@@ -46,7 +52,7 @@ public record Snapshot(
     }
   }
 
-  private static Snapshot of(TableLocation table, Dataset dataset) {
+  static Snapshot of(TableLocation table, Dataset dataset) {
     try {
       return new Snapshot(
           new TableVersion(table, dataset.version(), Datasets.committedAt(dataset)),

@@ -2,21 +2,19 @@ package io.tensorlane.connector.lance.sdk;
 
 import io.tensorlane.format.UsageException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.lance.Dataset;
-import org.lance.Fragment;
 import org.lance.FragmentMetadata;
 import org.lance.Transaction;
 import org.lance.operation.Append;
 import org.lance.operation.Merge;
-import org.lance.operation.Operation;
 import org.lance.operation.Overwrite;
 
 /**
@@ -31,97 +29,88 @@ final class Transactions {
   private static final long NO_SUCH_VERSION = Long.MAX_VALUE;
 
   private final FileSpec spec;
-  private final Schema written;
   private final List<FragmentMetadata> fragments;
+  private final Optional<Epoch> epoch;
 
-  Transactions(FileSpec spec, WrittenFragments fragments) {
+  Transactions(FileSpec spec, WrittenFragments fragments, Optional<Epoch> epoch) {
     this.spec = spec;
-    this.written = spec.schema();
     this.fragments = fragments.fragments();
+    this.epoch = epoch;
   }
 
   Transaction create() {
-    return replace(NO_SUCH_VERSION);
+    return overwrite(NO_SUCH_VERSION, Map.of());
   }
 
-  Transaction replace(long version) {
-    return transaction(
-        version,
-        Overwrite.builder()
-            .fragments(fragments)
-            .schema(new Schema(FieldIds.strip(written.getFields()), written.getCustomMetadata()))
-            .build());
+  Transaction replace(Dataset table, boolean keepsProperties) {
+    return overwrite(
+        table.version(),
+        TableMetadata.lasting(TableMetadata.of(spec.table, table), keepsProperties));
   }
 
-  /** Empty if there is nothing to add, which Lance would refuse. */
-  Optional<Transaction> append(Dataset table, Set<String> newColumns) {
+  /**
+   * Empty if there is nothing to add, which Lance would refuse. Of Lance's operations only a merge
+   * adds rows and changes the schema or its metadata at once. It also lets no other change of rows
+   * get in between, which an exclusive append needs.
+   */
+  Optional<Transaction> append(Dataset table, Set<String> newColumns, boolean exclusive) {
     TableLayout layout = TableLayout.of(spec.table, table);
-    List<Field> added = columnsToAdd(layout, newColumns);
-    if (added.isEmpty()) {
-      return fragments.isEmpty()
-          ? Optional.empty()
-          : Optional.of(
-              transaction(table.version(), Append.builder().fragments(fragments).build()));
+    List<Field> added = layout.columnsToAdd(spec, newColumns);
+    if (added.isEmpty() && fragments.isEmpty()) {
+      return Optional.empty();
+    } else if (added.isEmpty() && epoch.isEmpty() && (!exclusive || table.hasStableRowIds())) {
+      return Optional.of(Change.of(table.version(), Append.builder().fragments(fragments).build()));
     } else if (table.hasStableRowIds()) {
       throw new UsageException(
-          "mergeSchema cannot add columns to %s, which has stable row ids. Add them first, with Lance's add_columns."
+          "The Lance table %s has stable row ids, so neither a stream nor mergeSchema can add to it. Use plain appends, and ALTER TABLE."
               .formatted(spec.table));
     }
+    Map<String, String> metadata = metadata(layout.schema().getCustomMetadata());
+    List<FragmentMetadata> all = withExisting(table, metadata);
     List<Field> fields =
         Stream.concat(layout.schema().getFields().stream(), added.stream()).toList();
     return Optional.of(
-        transaction(
+        Change.of(
             table.version(),
-            Merge.builder()
-                .fragments(withExisting(table))
-                .schema(new Schema(fields, layout.schema().getCustomMetadata()))
-                .build()));
+            Merge.builder().fragments(all).schema(new Schema(fields, metadata)).build()));
   }
 
-  /** Fails if another job has changed the table so that the files no longer fit it. */
-  private List<Field> columnsToAdd(TableLayout layout, Set<String> newColumns) {
-    Map<String, Field> unwritten = new HashMap<>();
-    layout.schema().getFields().forEach(field -> unwritten.put(field.getName(), field));
-    List<Field> added = new ArrayList<>();
-    boolean fits = layout.format() == spec.format;
-    for (Field field : written.getFields()) {
-      Field stored = unwritten.remove(field.getName());
-      if (stored == null) {
-        fits &=
-            newColumns.contains(field.getName())
-                && FieldIds.all(List.of(field)).allMatch(id -> id >= layout.nextFieldId());
-        added.add(field);
-      } else {
-        fits &= FieldIds.areInterchangeable(field, stored);
-      }
-    }
-    if (!fits || !unwritten.values().stream().allMatch(Field::isNullable)) {
-      throw new LanceException(
-          "Another job changed the columns or the file format of %s during this append, so nothing was added. Run it again."
-              .formatted(spec.table));
-    }
-    return added;
+  private Transaction overwrite(long version, Map<String, String> kept) {
+    Schema written = spec.schema();
+    Map<String, String> metadata = new TreeMap<>(written.getCustomMetadata());
+    metadata.putAll(kept);
+    return Change.of(
+        version,
+        Overwrite.builder()
+            .fragments(fragments)
+            .schema(new Schema(FieldIds.strip(written.getFields()), metadata(metadata)))
+            .build());
   }
 
-  /** A merge lists every fragment, and numbers the new ones itself. */
-  private List<FragmentMetadata> withExisting(Dataset table) {
-    List<FragmentMetadata> all =
-        new ArrayList<>(table.getFragments().stream().map(Fragment::metadata).toList());
+  private Map<String, String> metadata(Map<String, String> others) {
+    Map<String, String> metadata = new TreeMap<>(others);
+    epoch.ifPresent(batch -> batch.recordIn(metadata));
+    return metadata;
+  }
+
+  /**
+   * A merge lists every fragment, and numbers the new ones itself. The metadata gets the last id.
+   */
+  private List<FragmentMetadata> withExisting(Dataset table, Map<String, String> metadata) {
+    List<FragmentMetadata> all = new ArrayList<>(Fragments.of(spec.table, table).values());
     // An index still has entries for a deleted fragment, and would apply them to a namesake.
     Stream<Integer> indexed =
         table.getIndexes().stream().flatMap(index -> index.fragments().orElse(List.of()).stream());
     int id =
         Stream.concat(all.stream().map(FragmentMetadata::getId), indexed)
-            .max(Integer::compare)
-            .orElse(-1);
+            .reduce(
+                Integer.parseInt(metadata.getOrDefault(TableMetadata.LAST_FRAGMENT, "-1")),
+                Math::max);
     for (FragmentMetadata fragment : fragments) {
       all.add(
           new FragmentMetadata(++id, fragment.getFiles(), fragment.getPhysicalRows(), null, null));
     }
+    metadata.put(TableMetadata.LAST_FRAGMENT, Integer.toString(id));
     return all;
-  }
-
-  private static Transaction transaction(long readVersion, Operation operation) {
-    return new Transaction.Builder().readVersion(readVersion).operation(operation).build();
   }
 }

@@ -5,9 +5,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.jspecify.annotations.Nullable;
+import org.lance.Dataset;
 import org.lance.FragmentMetadata;
 import org.lance.fragment.DataFile;
 
@@ -46,6 +49,25 @@ public final class WrittenFragments implements WriterCommitMessage {
   /** Removes the files where that is possible. No version may hold them. */
   public void discard(TableLocation table) {
     files().forEach(file -> TableFiles.delete(table, file));
+  }
+
+  public int fragmentCount() {
+    return fragments.size();
+  }
+
+  /** False if there are none. */
+  boolean isIn(Dataset version) {
+    Set<String> own = files().stream().map(DataFile::getPath).collect(Collectors.toSet());
+    return version.getFragments().stream()
+        .flatMap(fragment -> fragment.metadata().getFiles().stream())
+        .anyMatch(file -> own.contains(file.getPath()));
+  }
+
+  /** A table that was dropped and made again meanwhile has lost them. */
+  void requireFiles(TableLocation table) {
+    if (files().stream().anyMatch(file -> TableFiles.isKnownMissing(table, file))) {
+      throw LanceException.dropped(table);
+    }
   }
 
   /** What could not be read back must not be committed. */

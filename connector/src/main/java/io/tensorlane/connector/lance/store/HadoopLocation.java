@@ -4,6 +4,7 @@ import io.tensorlane.connector.hadoop.HadoopSettings;
 import io.tensorlane.connector.lance.bridge.Bridge;
 import io.tensorlane.connector.lance.bridge.HadoopClients;
 import io.tensorlane.connector.lance.bridge.Mount;
+import io.tensorlane.connector.lance.store.TableFolder.Kind;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -92,6 +93,11 @@ public final class HadoopLocation implements TableLocation, TableFolder {
   @Override
   public void deleteIfExists(String path) throws IOException {
     files().delete(inside(path), /* recursive= */ false);
+  }
+
+  @Override
+  public void deleteAll() throws IOException {
+    files().delete(new Path(root), /* recursive= */ true);
   }
 
   @Override

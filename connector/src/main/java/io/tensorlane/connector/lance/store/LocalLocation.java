@@ -1,5 +1,6 @@
 package io.tensorlane.connector.lance.store;
 
+import io.tensorlane.connector.lance.store.TableFolder.Kind;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,7 +11,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileUtil;
 
 /** A table at an absolute local path. */
 public record LocalLocation(String root) implements TableLocation, TableFolder {
@@ -66,6 +69,15 @@ public record LocalLocation(String root) implements TableLocation, TableFolder {
   @Override
   public void deleteIfExists(String path) throws IOException {
     Files.deleteIfExists(Path.of(root, path));
+  }
+
+  @Override
+  public void deleteAll() throws IOException {
+    // The rename keeps a half-removed table from being read.
+    Path gone = Path.of(root).resolveSibling(".dropped-" + UUID.randomUUID());
+    if (!FileUtil.fullyDelete(Files.move(Path.of(root), gone).toFile())) {
+      throw new IOException("Some files are left in " + gone);
+    }
   }
 
   @Override

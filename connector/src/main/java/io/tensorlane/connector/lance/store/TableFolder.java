@@ -19,4 +19,7 @@ public interface TableFolder {
   StoredFile open(String path) throws IOException;
 
   void deleteIfExists(String path) throws IOException;
+
+  /** Removes the folder. It follows no symbolic link. */
+  void deleteAll() throws IOException;
 }

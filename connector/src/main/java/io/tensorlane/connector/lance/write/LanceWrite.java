@@ -2,40 +2,49 @@ package io.tensorlane.connector.lance.write;
 
 import io.tensorlane.connector.lance.sdk.Commit;
 import io.tensorlane.connector.lance.sdk.WrittenFragments;
-import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.format.UsageException;
-import java.util.Map;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
 import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
-import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
 
 /** One write, which is one commit. */
 public final class LanceWrite implements Write, BatchWrite {
   private final WriteMode mode;
   private final Commit commit;
   private final LanceWriterFactory writers;
+  private final String queryId;
 
-  LanceWrite(WriteMode mode, Commit commit, LanceWriterFactory writers) {
+  private LanceWrite(WriteMode mode, WritePlanner.Plan plan, String queryId) {
     this.mode = mode;
-    this.commit = commit;
-    this.writers = writers;
+    this.commit = new Commit(plan.writers().files(), plan.intent());
+    this.writers = plan.writers();
+    this.queryId = queryId;
   }
 
-  /** Throws a {@link UsageException} if the options are wrong or the columns cannot be stored. */
-  public static LanceWrite plan(
-      TableLocation table, StructType columns, WriteMode mode, Map<String, String> options) {
-    return new WritePlanner(
-            table, columns, WriteSettings.parse(options), SQLConf.get().caseSensitiveAnalysis())
-        .plan(mode);
+  /**
+   * Throws a {@link UsageException} if the options are wrong or the columns cannot be stored. The
+   * id matters to a stream alone.
+   */
+  public static LanceWrite plan(WriteRequest request, String queryId) {
+    return new LanceWrite(request.mode(), new WritePlanner(request).plan(), queryId);
+  }
+
+  /** Commits a table without rows. */
+  public static void writeEmpty(WriteRequest request) {
+    plan(request, "").commit(new WriterCommitMessage[0]);
   }
 
   @Override
   public BatchWrite toBatch() {
     return this;
+  }
+
+  @Override
+  public StreamingWrite toStreaming() {
+    return new EpochWrite(queryId, commit, writers);
   }
 
   @Override
@@ -52,20 +61,14 @@ public final class LanceWrite implements Write, BatchWrite {
   @Override
   public void commit(WriterCommitMessage[] tasks) {
     WrittenFragments written = WrittenFragments.of(tasks);
-    TableLocation table = writers.files().table();
-    try {
-      if (commit.run(written)) {
-        return;
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new IllegalStateException("The commit to " + table + " was interrupted", e);
+    if (commit.run(written)) {
+      return;
     }
-    written.discard(table);
+    written.discard(writers.files().table());
     if (mode != WriteMode.CREATE_IF_ABSENT) {
       throw new UsageException(
           "The Lance table %s already exists: another job created it during this write. Append to it or overwrite it."
-              .formatted(table));
+              .formatted(writers.files().table()));
     }
   }
 

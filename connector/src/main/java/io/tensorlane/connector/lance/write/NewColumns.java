@@ -1,14 +1,19 @@
 package io.tensorlane.connector.lance.write;
 
+import io.tensorlane.connector.lance.sdk.FieldIds;
 import io.tensorlane.connector.lance.sdk.FormatVersion;
+import io.tensorlane.connector.lance.sdk.TableLayout;
+import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.format.arrow.ArrowSchemas;
 import io.tensorlane.format.arrow.FieldKeys;
 import io.tensorlane.format.arrow.Names;
+import io.tensorlane.format.arrow.SparkSchemas;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.types.Metadata;
@@ -58,15 +63,45 @@ final class NewColumns {
       List<StructField> columns, FormatVersion format, boolean caseSensitive) {
     ArrowSchemas schemas = new ArrowSchemas(format.hasMaps());
     List<Field> fields = columns.stream().map(schemas::fieldOf).toList();
-    for (Field field : fields) {
-      if (RESERVED.contains(field.getName().toLowerCase(Locale.ROOT))) {
-        throw refused(field.getName(), "Lance keeps that name for itself");
-      } else if (field.getName().contains(".")) {
-        throw refused(field.getName(), "Lance allows no dot in a column's name");
-      }
-    }
+    fields.forEach(field -> requireName(field.getName(), false));
     check(fields, "", caseSensitive);
     return fields;
+  }
+
+  /** Nullable fields with ids that the table has not used. */
+  static List<Field> forTable(TableLayout table, List<StructField> columns, boolean caseSensitive) {
+    List<String> taken = Names.of(table.schema().getFields());
+    columns.forEach(
+        column ->
+            requireName(column.name(), Names.indexOf(taken, column.name(), caseSensitive) >= 0));
+    List<StructField> nullable =
+        columns.stream()
+            .map(
+                column ->
+                    new StructField(column.name(), column.dataType(), true, column.metadata()))
+            .toList();
+    return FieldIds.number(fields(nullable, table.format(), caseSensitive), table.nextFieldId());
+  }
+
+  /** For a whole column. */
+  static void requireName(String name, boolean taken) {
+    if (RESERVED.contains(name.toLowerCase(Locale.ROOT))) {
+      throw refused(name, "Lance keeps that name for itself");
+    } else if (name.contains(".")) {
+      throw refused(name, "Lance allows no dot in a column's name");
+    }
+    requireFieldName(name, name, taken);
+  }
+
+  /** A column that does not exist yet passes. */
+  static void requireSameVectors(
+      TableLocation table, List<Field> stored, String name, int size, boolean caseSensitive) {
+    int index = Names.indexOf(Names.of(stored), name, caseSensitive);
+    if (index >= 0 && !SparkSchemas.vectorSize(stored.get(index)).equals(OptionalInt.of(size))) {
+      throw new UsageException(
+          "Column '%s' of %s does not hold vectors of length %d, and neither an append nor a property can change that. Overwrite the table instead."
+              .formatted(name, table, size));
+    }
   }
 
   private static void check(List<Field> fields, String parent, boolean caseSensitive) {
@@ -74,13 +109,16 @@ final class NewColumns {
     for (Field field : fields) {
       String name = field.getName();
       String path = Names.inside(parent, name);
-      if (name.isEmpty() || name.indexOf('`') >= 0 || name.indexOf('\0') >= 0) {
-        throw refused(
-            path, "Lance cannot address a name that is empty or holds a backtick or a NUL");
-      } else if (!seen.add(caseSensitive ? name : name.toLowerCase(Locale.ROOT))) {
-        throw refused(path, "another has the same name");
-      }
+      requireFieldName(name, path, !seen.add(caseSensitive ? name : name.toLowerCase(Locale.ROOT)));
       check(field.getChildren(), path, caseSensitive);
+    }
+  }
+
+  private static void requireFieldName(String name, String path, boolean taken) {
+    if (name.isEmpty() || name.indexOf('`') >= 0 || name.indexOf('\0') >= 0) {
+      throw refused(path, "Lance cannot address a name that is empty or holds a backtick or a NUL");
+    } else if (taken) {
+      throw refused(path, "another has the same name");
     }
   }
 

@@ -14,8 +14,8 @@ import java.util.regex.Pattern;
 /** The options that shape a write. Without a batch size, batches are sized by bytes. */
 record WriteSettings(
     Optional<Integer> batchRows,
-    int maxRowsPerFile,
-    long maxBytesPerFile,
+    Optional<Integer> maxRowsPerFile,
+    Optional<Long> maxBytesPerFile,
     Optional<FormatVersion> format,
     Map<String, Integer> vectorSizes,
     boolean mergeSchema) {
@@ -32,16 +32,32 @@ record WriteSettings(
     LanceOptions.warnOfTypos(options);
     return new WriteSettings(
         LanceOptions.batchRows(options),
-        options
-            .integer(LanceOptions.given(options, LanceOptions.MAX_ROWS_PER_FILE), 1, 999_999_999)
-            .orElse(DEFAULT_ROWS_PER_FILE),
-        options
-            .size(LanceOptions.MAX_BYTES_PER_FILE, Long.MAX_VALUE)
-            .orElse(DEFAULT_BYTES_PER_FILE),
+        options.integer(
+            LanceOptions.given(options, LanceOptions.MAX_ROWS_PER_FILE), 1, 999_999_999),
+        options.size(LanceOptions.MAX_BYTES_PER_FILE, Long.MAX_VALUE),
         options.choice(
             LanceOptions.given(options, LanceOptions.FORMAT_VERSION), FormatVersion.values()),
         vectorSizes(given, options),
         options.flag(LanceOptions.MERGE_SCHEMA).orElse(false));
+  }
+
+  /** With the sizes that a table's properties give, where these settings give none. */
+  WriteSettings orElse(WriteSettings table) {
+    return new WriteSettings(
+        batchRows.or(table::batchRows),
+        maxRowsPerFile.or(table::maxRowsPerFile),
+        maxBytesPerFile.or(table::maxBytesPerFile),
+        format,
+        vectorSizes,
+        mergeSchema);
+  }
+
+  int rowsPerFile() {
+    return maxRowsPerFile.orElse(DEFAULT_ROWS_PER_FILE);
+  }
+
+  long bytesPerFile() {
+    return maxBytesPerFile.orElse(DEFAULT_BYTES_PER_FILE);
   }
 
   FormatVersion formatOfNewTable() {

@@ -13,13 +13,16 @@ import io.tensorlane.serializer.arrow.WriteRules;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
+import org.lance.Transaction;
 
 /** Forces each race and failure of a commit, by acting between its planning and its store. */
 class CommitTest extends LanceTestBase {
@@ -44,13 +47,13 @@ class CommitTest extends LanceTestBase {
   }
 
   /** Lets a rival commit just before the first attempt. */
-  private static Commit.Store after(Runnable rival) {
+  private Consumer<Transaction> after(Runnable rival) {
     AtomicBoolean first = new AtomicBoolean(true);
-    return (spec, transaction) -> {
+    return transaction -> {
       if (first.getAndSet(false)) {
         rival.run();
       }
-      Commit.toLance(spec, transaction);
+      CommitLoop.toLance(spec().table(), Optional.of(FormatVersion.V2_1), transaction);
     };
   }
 
@@ -110,7 +113,7 @@ class CommitTest extends LanceTestBase {
         new Commit(
             spec(),
             APPEND,
-            (spec, transaction) -> {
+            transaction -> {
               throw new IllegalStateException("disk full");
             });
     assertThatThrownBy(() -> commit.run(written))
@@ -123,9 +126,9 @@ class CommitTest extends LanceTestBase {
   @Test
   void aCommitThatLandsAndThenReportsAFailureIsThereOnce() throws Exception {
     append("SELECT 0L AS id");
-    Commit.Store lying =
-        (spec, transaction) -> {
-          Commit.toLance(spec, transaction);
+    Consumer<Transaction> lying =
+        transaction -> {
+          CommitLoop.toLance(spec().table(), Optional.of(FormatVersion.V2_1), transaction);
           try (org.lance.Dataset table = org.lance.Dataset.open(path())) {
             table.compact();
           }

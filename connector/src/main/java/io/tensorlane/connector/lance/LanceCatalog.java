@@ -3,15 +3,20 @@ package io.tensorlane.connector.lance;
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.interop.Unchecked;
 import io.tensorlane.connector.lance.options.LanceOptions;
-import io.tensorlane.connector.lance.options.Locations;
 import io.tensorlane.connector.lance.options.TimeTravel;
+import io.tensorlane.connector.lance.read.TableReference;
 import io.tensorlane.connector.lance.sdk.Snapshot;
+import io.tensorlane.connector.lance.sdk.TableFolders;
 import io.tensorlane.connector.lance.sdk.TableLayout;
 import io.tensorlane.connector.lance.sdk.VersionChoice;
 import io.tensorlane.connector.lance.store.TableLocation;
+import io.tensorlane.connector.lance.write.TableEdit;
 import io.tensorlane.connector.lance.write.WriteMode;
+import io.tensorlane.connector.lance.write.WriteRequest;
 import io.tensorlane.connector.options.Options;
 import io.tensorlane.format.UsageException;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -29,17 +34,21 @@ import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
-/** The catalog whose table names are paths, as in {@code lance.`/data/table`}. */
+/**
+ * Lance tables by path, as in {@code lance.`/data/table`}, or by name under the option {@code
+ * root}.
+ */
 @SuppressWarnings(
     "deprecation") // The forms that take a StructType are the ones that every Spark line calls.
-public final class PathCatalog implements StagingTableCatalog {
+public final class LanceCatalog extends ProcedureSupport implements StagingTableCatalog {
+  static final String SWITCH = "spark.tensorlane.pathCatalog.enabled";
 
-  private static final String SWITCH = "spark.tensorlane.pathCatalog.enabled";
+  private static final Set<String> SPARKS_PROPERTIES =
+      Set.of(PROP_PROVIDER, PROP_OWNER, PROP_EXTERNAL);
 
-  private String name = "";
-  private Map<String, String> options = Map.of();
+  private TableNames names = new TableNames("", Map.of());
 
-  public PathCatalog() {}
+  public LanceCatalog() {}
 
   /** Makes this the session's catalog {@code lance}, unless that is set or switched off. */
   static void register(SparkSession spark) {
@@ -47,19 +56,18 @@ public final class PathCatalog implements StagingTableCatalog {
     boolean enabled =
         new Options(Map.of(SWITCH, conf.getConfString(SWITCH, ""))).flag(SWITCH).orElse(true);
     if (enabled && !conf.contains(LanceOptions.PATH_CATALOG)) {
-      conf.setConfString(LanceOptions.PATH_CATALOG, PathCatalog.class.getName());
+      conf.setConfString(LanceOptions.PATH_CATALOG, LanceCatalog.class.getName());
     }
   }
 
   @Override
-  public void initialize(String catalogName, CaseInsensitiveStringMap catalogOptions) {
-    name = catalogName;
-    options = catalogOptions.asCaseSensitiveMap();
+  public void initialize(String name, CaseInsensitiveStringMap options) {
+    names = new TableNames(name, options.asCaseSensitiveMap());
   }
 
   @Override
   public String name() {
-    return name;
+    return names.catalog();
   }
 
   @Override
@@ -70,12 +78,8 @@ public final class PathCatalog implements StagingTableCatalog {
   @Override
   public Table loadTable(Identifier table, Set<TableWritePrivilege> privileges)
       throws NoSuchTableException {
-    return load(table, new VersionChoice.Latest());
-  }
-
-  @Override
-  public boolean tableExists(Identifier table) {
-    return isPath(table) && TableLayout.exists(location(table));
+    return new CatalogTable(
+        SparkSession.active(), load(table, new VersionChoice.Latest()), CatalogTable.Use.WRITE);
   }
 
   @Override
@@ -89,11 +93,24 @@ public final class PathCatalog implements StagingTableCatalog {
   }
 
   @Override
+  public boolean tableExists(Identifier table) {
+    return names.find(table).filter(TableLayout::exists).isPresent();
+  }
+
+  @Override
+  public Identifier[] listTables(String[] namespace) {
+    return namespace.length > 0
+        ? new Identifier[0]
+        : names.list().stream()
+            .map(name -> Identifier.of(namespace, name))
+            .toArray(Identifier[]::new);
+  }
+
+  @Override
   public Table createTable(
       Identifier table, StructType schema, Transform[] partitions, Map<String, String> properties) {
     stageCreate(table, schema, partitions, properties).commitStagedChanges();
-    return new CatalogTable(
-        SparkSession.active(), Snapshot.load(location(table), new VersionChoice.Latest()), false);
+    return latest(names.require(table));
   }
 
   @Override
@@ -118,50 +135,77 @@ public final class PathCatalog implements StagingTableCatalog {
     return stage(table, schema, partitions, properties, WriteMode.REPLACE);
   }
 
-  /** Paths cannot be listed. */
-  @Override
-  public Identifier[] listTables(String[] namespace) {
-    return new Identifier[0];
-  }
-
   @Override
   public Table alterTable(Identifier table, TableChange... changes) {
-    throw new UsageException(
-        "ALTER TABLE is not supported on a Lance path. An append with mergeSchema adds columns.");
+    TableLocation location = names.require(table);
+    TableEdit.run(location, List.of(changes));
+    return latest(location);
   }
 
   @Override
   public boolean dropTable(Identifier table) {
-    throw new UsageException(
-        "DROP TABLE is not supported on a Lance path. Remove the folder instead.");
+    if (names.isPath(table.name())) {
+      throw new UsageException(
+          "DROP TABLE is not supported on a Lance path. Remove the folder instead.");
+    }
+    return names.find(table).map(TableFolders::drop).orElse(false);
+  }
+
+  @Override
+  public boolean purgeTable(Identifier table) {
+    return dropTable(table);
   }
 
   @Override
   public void renameTable(Identifier from, Identifier to) {
-    throw new UsageException("A Lance path cannot be renamed in SQL. Move the folder instead.");
+    throw new UsageException("A Lance table cannot be renamed in SQL. Move its folder instead.");
   }
 
-  /**
-   * Spark would swallow the usual exception, try the name as a file source, and report that Lance
-   * is none.
-   */
+  /** A table of this catalog comes first, and then any other path or name. */
+  @Override
+  TableLocation locate(String table) {
+    return names
+        .find(Identifier.of(new String[0], table))
+        .filter(TableLayout::exists)
+        .orElseGet(
+            () ->
+                TableReference.pathOrName(SparkSession.active(), table)
+                    .load(new VersionChoice.Latest())
+                    .version()
+                    .location());
+  }
+
   private Table read(Identifier table, VersionChoice choice) throws NoSuchTableException {
     try {
-      return load(table, choice);
+      return new CatalogTable(
+          SparkSession.active(),
+          load(table, choice),
+          choice instanceof VersionChoice.Latest
+              ? CatalogTable.Use.READ
+              : CatalogTable.Use.TIME_TRAVEL);
     } catch (NoSuchTableException e) {
+      if (!name().equals(TableNames.DEFAULT_CATALOG)) {
+        throw e;
+      }
+      // Spark would swallow this one, try the name as a file source, and report that Lance is none.
       throw Unchecked.raise(
           new AnalysisException(
               e.getErrorClass(), ScalaCollections.toScalaMap(e.getMessageParameters())));
     }
   }
 
-  private Table load(Identifier table, VersionChoice choice) throws NoSuchTableException {
-    Optional<Snapshot> snapshot =
-        isPath(table) ? Snapshot.find(location(table), choice) : Optional.empty();
+  private Snapshot load(Identifier table, VersionChoice choice) throws NoSuchTableException {
+    return names
+        .find(table)
+        .flatMap(location -> Snapshot.find(location, choice))
+        .orElseThrow(() -> new NoSuchTableException(table));
+  }
+
+  private static Table latest(TableLocation table) {
     return new CatalogTable(
         SparkSession.active(),
-        snapshot.orElseThrow(() -> new NoSuchTableException(table)),
-        !(choice instanceof VersionChoice.Latest));
+        Snapshot.load(table, new VersionChoice.Latest()),
+        CatalogTable.Use.READ);
   }
 
   private StagedTable stage(
@@ -175,24 +219,19 @@ public final class PathCatalog implements StagingTableCatalog {
     } else if (properties.containsKey(PROP_LOCATION)
         || !properties.getOrDefault(PROP_PROVIDER, "lance").matches("(?i)lance|.*\\.LanceSource")) {
       throw new UsageException(
-          "A table in the catalog '%s' is a Lance table at the path that is its name. Leave out LOCATION, and any USING but lance."
-              .formatted(name));
+          "A table in the catalog '%s' is a Lance table in the folder that its name gives. Leave out LOCATION, and any USING but lance."
+              .formatted(name()));
     }
-    return new NewTable(location(table), schema, mode, properties);
-  }
-
-  /** A bare word is more likely meant for a database of this name than for a folder. */
-  private static boolean isPath(Identifier table) {
-    return table.namespace().length == 0
-        && (table.name().contains("/") || table.name().endsWith(".lance"));
-  }
-
-  private TableLocation location(Identifier table) {
-    if (!isPath(table)) {
-      throw new UsageException(
-          "'%s' is not a path. Name a Lance table as %s.`/data/table`. To use a database named lance, set %s to false."
-              .formatted(table, name, SWITCH));
-    }
-    return Locations.of(SparkSession.active(), table.name(), options);
+    // OPTIONS come with and without the prefix. They shape this write alone, and may be secrets.
+    Map<String, String> kept = new HashMap<>(properties);
+    kept.keySet()
+        .removeIf(
+            key ->
+                SPARKS_PROPERTIES.contains(key)
+                    || key.startsWith(OPTION_PREFIX)
+                    || properties.containsKey(OPTION_PREFIX + key)
+                    || LanceOptions.isStorage(key));
+    return new NewTable(
+        new WriteRequest(names.require(table), schema, mode, properties, Optional.of(kept)));
   }
 }

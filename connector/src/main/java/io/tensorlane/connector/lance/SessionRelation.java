@@ -1,0 +1,119 @@
+package io.tensorlane.connector.lance;
+
+import io.tensorlane.connector.lance.read.FragmentTask;
+import io.tensorlane.connector.lance.read.TableReference;
+import io.tensorlane.connector.lance.sdk.Snapshot;
+import io.tensorlane.connector.lance.sdk.VersionChoice;
+import io.tensorlane.connector.lance.write.WriteMode;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SQLContext;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
+import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
+import org.apache.spark.sql.sources.BaseRelation;
+import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.sources.InsertableRelation;
+import org.apache.spark.sql.sources.PrunedFilteredScan;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/**
+ * A table of the session catalog on Spark 3.5, which knows such tables only through its older
+ * source interface. Spark keeps it, so each use loads the latest version.
+ */
+final class SessionRelation extends BaseRelation
+    implements PrunedFilteredScan, InsertableRelation, TableReference {
+  private final SQLContext context;
+  private final Map<String, String> options;
+  private final Optional<StructType> declared;
+  private final StructType columns;
+
+  SessionRelation(SQLContext context, Map<String, String> options, Optional<StructType> declared) {
+    this.context = context;
+    this.options = options;
+    this.declared = declared;
+    this.columns =
+        declared.orElseGet(() -> new PathTable(context.sparkSession(), options, declared).schema());
+  }
+
+  @Override
+  public SQLContext sqlContext() {
+    return context;
+  }
+
+  @Override
+  public StructType schema() {
+    return columns;
+  }
+
+  @Override
+  public boolean needConversion() {
+    return false;
+  }
+
+  @Override
+  public Snapshot load(VersionChoice version) {
+    Snapshot latest = table().snapshot();
+    return version instanceof VersionChoice.Latest
+        ? latest
+        : Snapshot.load(latest.version().location(), version);
+  }
+
+  /** Spark applies the filters again. */
+  @Override
+  @SuppressWarnings("unchecked") // Without conversion, Spark expects its internal rows.
+  public RDD<Row> buildScan(String[] wanted, Filter[] filters) {
+    ScanBuilder scan = table().newScanBuilder(new CaseInsensitiveStringMap(options));
+    ((SupportsPushDownV2Filters) scan)
+        .pushPredicates(
+            Stream.of(filters)
+                .filter(filter -> Stream.of(filter.references()).allMatch(this::isPlainColumn))
+                .map(Filter::toV2)
+                .toArray(Predicate[]::new));
+    ((SupportsPushDownRequiredColumns) scan)
+        .pruneColumns(
+            new StructType(Stream.of(wanted).map(columns::apply).toArray(StructField[]::new)));
+    return (RDD<Row>)
+        (RDD<?>) FragmentTask.rows(context.sparkSession(), FragmentTask.of(scan.build())).rdd();
+  }
+
+  @Override
+  public void insert(Dataset<Row> rows, boolean overwrite) {
+    table().snapshot();
+    SaveSink.write(
+        rows.toDF(columns.fieldNames()),
+        overwrite ? WriteMode.TRUNCATE : WriteMode.APPEND,
+        options);
+  }
+
+  @Override
+  public String toString() {
+    return "LanceRelation";
+  }
+
+  /** The older filters lose a constant's type, which for these columns follows from its value. */
+  private boolean isPlainColumn(String name) {
+    return Stream.of(columns.fields())
+        .anyMatch(
+            column ->
+                column.name().equals(name)
+                    && column
+                        .dataType()
+                        .typeName()
+                        .matches(
+                            "boolean|byte|short|integer|long|float|double|string|date|timestamp"));
+  }
+
+  private StreamableTable table() {
+    return declared.isPresent()
+        ? new SessionTable(context.sparkSession(), options, columns)
+        : new PathTable(context.sparkSession(), options, Optional.of(columns));
+  }
+}

@@ -1,0 +1,102 @@
+package io.tensorlane.connector.lance.sdk;
+
+import io.tensorlane.connector.lance.store.TableLocation;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.LongPredicate;
+import org.lance.Dataset;
+import org.lance.cleanup.CleanupPolicy;
+import org.lance.cleanup.RemovalStats;
+import org.lance.fragment.DataFile;
+
+/**
+ * Removes the untagged versions from before a time, and the files that only they hold. A file that
+ * no version has held may be a running write's, so Lance keeps it until it is 7 days old.
+ */
+public record Cleanup(TableLocation table, Instant before) {
+  public record Removed(long versions, long dataFiles, long bytes) {}
+
+  public Removed run() {
+    try (Dataset latest = Datasets.openLatest(table).orElseThrow(() -> TableFiles.noTable(table))) {
+      // Lance passes over all files that are newer than the oldest version it keeps, so one old tag
+      // would keep them for good. A branch may hold files that no version here does.
+      boolean sweeps =
+          table.folder().isPresent()
+              && !VersionTags.list(table).isEmpty()
+              && latest.branches().list().isEmpty();
+      Map<String, DataFile> left = sweeps ? files(version -> true) : Map.of();
+      RemovalStats removed = cleanUp(latest);
+      if (sweeps) {
+        left.keySet().removeAll(files(version -> true).keySet());
+      }
+      List<DataFile> swept =
+          left.values().stream().filter(file -> !TableFiles.isKnownMissing(table, file)).toList();
+      swept.forEach(file -> TableFiles.delete(table, file));
+      return new Removed(
+          removed.getOldVersions(),
+          removed.getDataFilesRemoved() + swept.size(),
+          removed.getBytesRemoved() + bytes(swept));
+    }
+  }
+
+  /** The SDK has no dry run. This counts the data files of the versions that would go. */
+  public Removed estimate() {
+    Set<Long> old = new HashSet<>();
+    try (VersionLog log = new VersionLog(table)) {
+      log.numbers().stream()
+          .filter(
+              number ->
+                  number < log.latest()
+                      && log.committedAt(number).filter(before::isAfter).isPresent())
+          .forEach(old::add);
+    }
+    old.removeAll(Set.copyOf(VersionTags.list(table).values()));
+    Map<String, DataFile> files = files(old::contains);
+    files.keySet().removeAll(files(version -> !old.contains(version)).keySet());
+    return new Removed(old.size(), files.size(), bytes(files.values()));
+  }
+
+  private RemovalStats cleanUp(Dataset latest) {
+    try {
+      return latest.cleanupWithPolicy(
+          CleanupPolicy.builder()
+              .withBeforeTimestampMillis(before.toEpochMilli())
+              .withDeleteUnverified(false)
+              .withErrorIfTaggedOldVersions(false)
+              .build());
+    } catch (Exception e) {
+      throw LanceException.of("vacuum", table, e);
+    }
+  }
+
+  /** The table's own data files in some versions, by their paths. */
+  private Map<String, DataFile> files(LongPredicate versions) {
+    Map<String, DataFile> files = new HashMap<>();
+    try (VersionLog log = new VersionLog(table)) {
+      log.numbers().stream()
+          .filter(versions::test)
+          .flatMap(
+              number ->
+                  log
+                      .with(number, version -> Fragments.of(table, version).values())
+                      .orElse(List.of())
+                      .stream())
+          .flatMap(fragment -> fragment.getFiles().stream())
+          .filter(file -> file.getBaseId().isEmpty())
+          .forEach(file -> files.put(file.getPath(), file));
+    }
+    return files;
+  }
+
+  private static long bytes(Collection<DataFile> files) {
+    return files.stream()
+        .mapToLong(file -> Objects.requireNonNullElse(file.getFileSizeBytes(), 0L))
+        .sum();
+  }
+}

@@ -1,0 +1,153 @@
+package io.tensorlane.connector.lance.stream;
+
+import io.tensorlane.connector.lance.sdk.FragmentSize;
+import io.tensorlane.connector.lance.sdk.Snapshot;
+import io.tensorlane.connector.lance.sdk.VersionLog;
+import io.tensorlane.connector.lance.store.TableLocation;
+import io.tensorlane.connector.options.Options;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
+import org.apache.spark.sql.connector.read.streaming.Offset;
+import org.apache.spark.sql.connector.read.streaming.ReadLimit;
+import org.apache.spark.sql.connector.read.streaming.SupportsTriggerAvailableNow;
+import org.apache.spark.sql.types.StructType;
+
+/** Gives each appended row once, as it was in the version that added it. */
+public final class AppendStream implements MicroBatchStream, SupportsTriggerAvailableNow {
+  private static final Offset UNSTARTED =
+      new Offset() {
+        @Override
+        public String json() {
+          return "{}";
+        }
+      };
+
+  private final SparkSession spark;
+  private final Snapshot loaded;
+  private final TableLocation table;
+  private final StructType columns;
+  private final Options options;
+  private final StreamSettings settings;
+  private long lastVersion = Long.MAX_VALUE;
+
+  /** The columns are those of the loaded version. */
+  public AppendStream(SparkSession spark, Snapshot loaded, StructType columns, Options options) {
+    this.spark = spark;
+    this.loaded = loaded;
+    this.table = loaded.version().location();
+    this.columns = columns;
+    this.options = options;
+    this.settings = StreamSettings.parse(options);
+  }
+
+  @Override
+  public Offset initialOffset() {
+    return UNSTARTED;
+  }
+
+  @Override
+  public void prepareForTriggerAvailableNow() {
+    try (VersionLog log = new VersionLog(table)) {
+      lastVersion = log.latest();
+    }
+  }
+
+  @Override
+  public Offset latestOffset() {
+    throw new UnsupportedOperationException("Spark asks with a start and a limit");
+  }
+
+  /**
+   * The limits come from the options, and hold for {@code Trigger.Once} too unless Spark lifts
+   * them.
+   */
+  @Override
+  public Offset latestOffset(Offset start, ReadLimit limit) {
+    boolean limited = !limit.equals(ReadLimit.allAvailable());
+    try (VersionLog log = new VersionLog(table)) {
+      Position origin =
+          start instanceof StreamOffset known
+              ? known.origin
+              : AppendCursor.origin(log, table, settings.startingVersion());
+      AppendCursor cursor =
+          new AppendCursor(
+              log,
+              table,
+              start instanceof StreamOffset known ? known.position : origin,
+              settings.skipsChanges());
+      long rows = 0;
+      for (int taken = 0; !limited || taken < settings.maxFragments(); taken++) {
+        Optional<FragmentSize> next = cursor.peek(Math.min(lastVersion, log.latest()), taken > 0);
+        rows += next.map(FragmentSize::liveRows).orElse(0L);
+        if (next.isEmpty() || (limited && taken > 0 && rows > settings.maxRows())) {
+          break;
+        }
+        cursor.advance();
+      }
+      return new StreamOffset(origin, cursor.position());
+    }
+  }
+
+  @Override
+  public ReadLimit getDefaultReadLimit() {
+    return ReadLimit.maxFiles(settings.maxFragments());
+  }
+
+  @Override
+  public InputPartition[] planInputPartitions(Offset start, Offset end) {
+    StreamOffset last = (StreamOffset) end;
+    Map<Snapshot, List<FragmentSize>> added = new LinkedHashMap<>();
+    try (VersionLog log = new VersionLog(table)) {
+      // The range was checked when it was made, perhaps under other options.
+      AppendCursor cursor =
+          new AppendCursor(
+              log,
+              table,
+              start instanceof StreamOffset known ? known.position : last.origin,
+              /* skipsChanges= */ true);
+      for (Optional<FragmentSize> next = cursor.peek(last.position.version(), false);
+          next.isPresent()
+              && (cursor.position().version() < last.position.version()
+                  || next.get().id() <= last.position.fragment());
+          next = cursor.peek(last.position.version(), false)) {
+        added.computeIfAbsent(cursor.snapshot(), version -> new ArrayList<>()).add(next.get());
+        cursor.advance();
+      }
+    }
+    return added.entrySet().stream()
+        .flatMap(
+            version ->
+                StreamTask.plan(
+                    spark, version.getKey().only(version.getValue()), loaded, columns, options)
+                    .stream())
+        .toArray(InputPartition[]::new);
+  }
+
+  @Override
+  public PartitionReaderFactory createReaderFactory() {
+    return task -> ((StreamTask) task).open();
+  }
+
+  @Override
+  public Offset deserializeOffset(String json) {
+    return StreamOffset.parse(json);
+  }
+
+  @Override
+  public void commit(Offset end) {}
+
+  @Override
+  public void stop() {}
+
+  @Override
+  public String toString() {
+    return "LanceStream[" + table + "]";
+  }
+}

@@ -1,0 +1,180 @@
+package io.tensorlane.connector.lance.write;
+
+import io.tensorlane.connector.lance.options.LanceOptions;
+import io.tensorlane.connector.lance.sdk.Alteration;
+import io.tensorlane.connector.lance.sdk.FieldIds;
+import io.tensorlane.connector.lance.sdk.TableLayout;
+import io.tensorlane.connector.lance.sdk.TableMetadata;
+import io.tensorlane.connector.lance.store.TableLocation;
+import io.tensorlane.format.UsageException;
+import io.tensorlane.format.arrow.FieldKeys;
+import io.tensorlane.format.arrow.Names;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Applies the changes of one ALTER TABLE to a table's columns and properties. */
+public final class TableEdit {
+  private final TableLocation table;
+  private final TableLayout layout;
+  private final List<Field> columns;
+  private final Map<String, String> properties;
+  private final boolean caseSensitive = SQLConf.get().caseSensitiveAnalysis();
+  private int nextId;
+
+  private TableEdit(TableLocation table, TableLayout layout) {
+    this.table = table;
+    this.layout = layout;
+    this.columns = new ArrayList<>(layout.schema().getFields());
+    this.properties = TableMetadata.properties(layout.schema());
+    this.nextId = layout.nextFieldId();
+  }
+
+  /** All changes are one commit. */
+  public static void run(TableLocation table, List<TableChange> changes) {
+    Alteration.run(
+        table,
+        layout -> {
+          TableEdit edit = new TableEdit(table, layout);
+          changes.forEach(edit::apply);
+          return edit.result();
+        });
+  }
+
+  private void apply(TableChange change) {
+    if (change instanceof TableChange.SetProperty set) {
+      properties.put(set.property(), set.value());
+    } else if (change instanceof TableChange.RemoveProperty remove) {
+      properties.remove(remove.property());
+    } else if (change instanceof TableChange.AddColumn add) {
+      add(add);
+    } else if (change instanceof TableChange.RenameColumn rename) {
+      rename(indexOf(rename.fieldNames()), rename.newName());
+    } else if (change instanceof TableChange.DeleteColumn drop) {
+      properties.remove(vectorProperty(columns.remove(indexOf(drop.fieldNames())).getName()));
+    } else if (change instanceof TableChange.UpdateColumnPosition move) {
+      place(columns.remove(indexOf(move.fieldNames())), move.position());
+    } else if (change instanceof TableChange.UpdateColumnComment comment) {
+      int index = indexOf(comment.fieldNames());
+      Map<String, String> metadata = new TreeMap<>(columns.get(index).getMetadata());
+      metadata.put("comment", comment.newComment());
+      replace(index, columns.get(index).getName(), metadata);
+    } else {
+      throw new UsageException(
+          "ALTER TABLE cannot make this change (%s) to a Lance table. It can add, rename, drop, move and comment on columns, and set properties."
+              .formatted(change.getClass().getSimpleName()));
+    }
+  }
+
+  private void add(TableChange.AddColumn add) {
+    String name = topLevel(add.fieldNames());
+    if (!add.isNullable() || add.defaultValue() != null) {
+      throw new UsageException(
+          "Column '%s' is null in the rows that the table has, so it can be neither NOT NULL nor have a default. LanceTable.addColumns adds one with values."
+              .formatted(name));
+    }
+    StructType column =
+        add.comment() == null
+            ? new StructType().add(name, add.dataType())
+            : new StructType().add(name, add.dataType(), true, add.comment());
+    Map<String, Integer> sizes = new HashMap<>(WriteSettings.parse(properties).vectorSizes());
+    sizes.keySet().removeIf(key -> Names.indexOf(List.of(name), key, caseSensitive) < 0);
+    List<Field> added =
+        NewColumns.forTable(
+            new TableLayout(new Schema(columns), layout.format(), nextId),
+            List.of(NewColumns.withVectorSizes(column, sizes, caseSensitive).fields()),
+            caseSensitive);
+    nextId = FieldIds.all(added).max().orElseThrow() + 1;
+    place(added.get(0), add.position());
+  }
+
+  private void rename(int index, String name) {
+    String size = properties.remove(vectorProperty(columns.get(index).getName()));
+    if (size != null) {
+      properties.put(vectorProperty(name), size);
+    }
+    replace(index, name, columns.get(index).getMetadata());
+    NewColumns.requireName(
+        name,
+        Names.of(columns).stream()
+                .filter(other -> Names.indexOf(List.of(name), other, caseSensitive) == 0)
+                .count()
+            > 1);
+  }
+
+  private void replace(int index, String name, Map<String, String> metadata) {
+    Field old = columns.get(index);
+    columns.set(
+        index,
+        new Field(
+            name,
+            new FieldType(old.isNullable(), old.getType(), old.getDictionary(), metadata),
+            old.getChildren()));
+  }
+
+  private void place(Field column, TableChange.@Nullable ColumnPosition position) {
+    columns.add(
+        position == null
+            ? columns.size()
+            : position instanceof TableChange.After after
+                ? indexOf(new String[] {after.column()}) + 1
+                : 0,
+        column);
+  }
+
+  private Schema result() {
+    if (columns.isEmpty()) {
+      throw new UsageException("A Lance table needs at least one column.");
+    }
+    Map<String, String> changed = new HashMap<>(properties);
+    changed.entrySet().removeAll(TableMetadata.properties(layout.schema()).entrySet());
+    WriteSettings.parse(changed)
+        .vectorSizes()
+        .forEach(
+            (name, size) ->
+                NewColumns.requireSameVectors(table, columns, name, size, caseSensitive));
+    changed.keySet().stream()
+        .filter(LanceOptions::isStorage)
+        .findAny()
+        .ifPresent(
+            key -> {
+              throw new UsageException(
+                  "'%s' cannot be a property, which all readers of the table would see. Set it on the catalog."
+                      .formatted(key));
+            });
+    return new Schema(
+        columns, TableMetadata.withProperties(layout.schema().getCustomMetadata(), properties));
+  }
+
+  private int indexOf(String[] path) {
+    int index = Names.indexOf(Names.of(columns), topLevel(path), caseSensitive);
+    if (index < 0) {
+      throw new UsageException(
+          "The Lance table %s has no column '%s'. It has %s."
+              .formatted(table, path[0], Names.of(columns)));
+    }
+    return index;
+  }
+
+  private static String topLevel(String[] path) {
+    if (path.length > 1) {
+      throw new UsageException(
+          "ALTER TABLE changes whole columns of a Lance table, and '%s' is a field inside one. Add a new column, and drop the old one."
+              .formatted(String.join(".", path)));
+    }
+    return path[0];
+  }
+
+  private static String vectorProperty(String column) {
+    return column + "." + FieldKeys.VECTOR_SIZE;
+  }
+}

@@ -1,0 +1,134 @@
+package io.tensorlane.lance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tensorlane.api.LanceTable;
+import io.tensorlane.connector.lance.sdk.ArrowMemory;
+import java.io.IOException;
+import java.util.List;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.lance.WriteParams;
+
+class RowChangeTest extends LanceTestBase {
+  private static final String UPSERT =
+      "MERGE INTO $t t USING (SELECT rival(id) AS id, 7L AS x FROM VALUES 0L, 50L AS s(id)) s ON t.id = s.id ";
+
+  @BeforeEach
+  void create() {
+    append("SELECT id, 0L AS x FROM range(0, 8, 1, 2)");
+  }
+
+  @Test
+  void eachStatementIsOneVersionThatRewritesOnlyItsRows() throws IOException {
+    sql("DELETE FROM $t WHERE id IN (SELECT 1) OR id % 7 = 6");
+    assertThat(dataFiles()).hasSize(2);
+    sql("UPDATE $t SET x = id * 10 WHERE id = 2");
+    sql(
+        """
+        MERGE INTO $t t USING (SELECT * FROM VALUES (0L, 1L), (3L, -1L), (20L, 5L) AS s(id, x)) s ON t.id = s.id
+        WHEN MATCHED AND s.x < 0 THEN DELETE WHEN MATCHED THEN UPDATE SET *
+        WHEN NOT MATCHED THEN INSERT * WHEN NOT MATCHED BY SOURCE AND t.id = 7 THEN DELETE""");
+    sql("DELETE FROM $t WHERE id = 99");
+    assertThat(text(load().sort("id")))
+        .containsExactly("{0, 1}", "{2, 20}", "{4, 0}", "{5, 0}", "{20, 5}");
+    assertThat(
+            failureOf(
+                "MERGE INTO $t t USING (SELECT 4L AS id FROM range(2)) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET x = 1"))
+        .contains("MERGE_CARDINALITY_VIOLATION");
+    sql("DELETE FROM $t");
+    assertThat(load().count()).isZero();
+    assertThat(operations()).containsExactly("CREATE", "DELETE", "UPDATE", "UPDATE", "DELETE");
+  }
+
+  /** The rival commits while the statement scans. Only its change counts if there is a conflict. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "DELETE FROM $t WHERE rival(id) = 0 | DELETE FROM $t WHERE id = 1 | | 6, 27, 0",
+        "UPDATE $t SET x = 5 WHERE rival(id) = 0 | UPDATE $t SET x = 1 WHERE id = 1 | | 8, 28, 6",
+        "UPDATE $t SET x = 5 WHERE rival(id) = 0 | INSERT INTO $t VALUES (10, 1) | | 9, 38, 6",
+        "UPDATE $t SET x = 5 WHERE rival(id) = 0 | ALTER TABLE $t ADD COLUMN y INT | | 8, 28, 5",
+        "UPDATE $t SET x = 5 WHERE rival(id) = 1 | DELETE FROM $t WHERE id = 1 | deleted or updated | 7, 27, 0",
+        "DELETE FROM $t WHERE rival(id) < 4 | UPDATE $t SET x = 1 WHERE id = 1 | deleted or updated | 8, 28, 1",
+        "UPDATE $t SET x = 5 WHERE rival(id) = 0 | DELETE FROM $t WHERE id < 4 | deleted, moved or replaced | 4, 22, 0",
+        "DELETE FROM $t WHERE rival(id) = 0 | INSERT OVERWRITE $t SELECT id + 1, 1 FROM range(0, 8, 1, 2) | replaced | 8, 36, 8",
+        "DELETE FROM $t WHERE rival(id) = 0 | optimize | moved | 8, 28, 0",
+        "UPDATE $t SET x = 5 WHERE rival(id) = 0 | addColumns | changed the columns | 8, 28, 0",
+        "UPDATE $t SET x = 5 WHERE rival(id) = 0 | ALTER TABLE $t RENAME COLUMN id TO key | changed the columns | 8, 28, 0",
+        UPSERT
+            + "WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT * | INSERT INTO $t VALUES (50, 1) | added | 9, 78, 1",
+        UPSERT
+            + "WHEN NOT MATCHED THEN INSERT * | INSERT INTO $t VALUES (50, 1) | added | 9, 78, 1",
+        UPSERT + "WHEN NOT MATCHED THEN INSERT * | DELETE FROM $t WHERE id = 7 | | 8, 71, 7",
+        "INSERT INTO $t REPLACE WHERE id > 5 SELECT rival(id), 1 FROM range(9, 10) | INSERT INTO $t VALUES (50, 1) | added | 9, 78, 1"
+      })
+  void aRivalsChangeIsNeverLost(String statement, String rival, String conflict, String totals) {
+    defineRival(
+        () -> {
+          switch (rival) {
+            case "optimize" -> table().optimize();
+            case "addColumns" -> table().addColumns(load().selectExpr("_rowaddr", "id AS y"));
+            default -> sql(rival);
+          }
+        });
+    if (conflict == null) {
+      sql(statement);
+    } else {
+      assertThat(failureOf(statement)).contains(conflict, "Run it again");
+    }
+    assertThat(latestVersion()).isEqualTo(conflict == null ? 3 : 2);
+    Dataset<Row> rows = load();
+    assertThat(text(rows.selectExpr("count(*)", "sum(" + rows.columns()[0] + ")", "sum(x)")))
+        .containsExactly("{" + totals + "}");
+  }
+
+  @Test
+  void racingDeletesAndUpdatesOfOneFragmentAllLand() {
+    assertThat(
+            race(
+                4,
+                id ->
+                    sql(
+                        (id % 2 == 0 ? "DELETE FROM $t" : "UPDATE $t SET x = 1")
+                            + " WHERE id = "
+                            + id)))
+        .containsOnlyNulls();
+    assertThat(text(load().where("id < 5").sort("id")))
+        .containsExactly("{1, 1}", "{3, 1}", "{4, 0}");
+  }
+
+  @Test
+  void aFailedUpdateLeavesTheTableAsItWas() throws Exception {
+    assertThat(failureOf("UPDATE $t SET x = if(id = 7, raise_error('broken'), 1)"))
+        .contains("broken");
+    assertThat(latestVersion()).isEqualTo(1);
+  }
+
+  @Test
+  void aTableWithStableRowIdsIsRefused() {
+    String stable = folder.resolve("stable.lance").toString();
+    org.lance.Dataset.create(
+            ArrowMemory.root(),
+            stable,
+            new Schema(List.of(Field.nullable("id", new ArrowType.Int(64, true)))),
+            new WriteParams.Builder().withEnableStableRowIds(true).build())
+        .close();
+    sql("INSERT INTO lance.`" + stable + "` VALUES 1, 2");
+    assertThat(failureOf("DELETE FROM lance.`" + stable + "` WHERE id = 1"))
+        .contains("stable row ids");
+    assertThatThrownBy(LanceTable.forPath(spark, stable)::optimize)
+        .hasMessageContaining("stable row ids");
+    sql("ALTER TABLE lance.`" + stable + "` ADD COLUMN y INT");
+    assertThat(ids(reader().load(stable))).containsExactly(1L, 2L);
+  }
+}

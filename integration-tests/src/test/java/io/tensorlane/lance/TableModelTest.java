@@ -1,0 +1,317 @@
+package io.tensorlane.lance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tensorlane.support.Python;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Runs random operations on a table and on a copy in memory, and compares every version. */
+class TableModelTest extends LanceTestBase {
+  private static final int STEPS = 40;
+
+  /** A column is a function of a number, so that the model needs only the numbers. */
+  private enum Kind {
+    NUMBER("BIGINT", "%s", "%s"),
+    TEXT("STRING", "string(%s)", "bigint(%s)"),
+    LIST("ARRAY<BIGINT>", "if(%1$s IS NULL, null, array(0L, %1$s))", "%s[1]"),
+    STRUCT(
+        "STRUCT<n: BIGINT>",
+        "if(%1$s IS NULL, null, named_struct('n', %1$s))",
+        "if(%1$s IS NULL, null, nvl(%1$s.n, -1))");
+
+    final String type;
+    final String encode;
+    final String decode;
+
+    Kind(String type, String encode, String decode) {
+      this.type = type;
+      this.encode = encode;
+      this.decode = decode;
+    }
+  }
+
+  /** The columns beside id, and each id's numbers. A missing one is null. */
+  private record Model(Map<String, Kind> columns, Map<Long, Map<String, Long>> rows) {
+    Model copy() {
+      Map<Long, Map<String, Long>> copied = new TreeMap<>();
+      rows.forEach((id, row) -> copied.put(id, new HashMap<>(row)));
+      return new Model(new LinkedHashMap<>(columns), copied);
+    }
+  }
+
+  private final Map<Long, Model> versions = new TreeMap<>();
+  private final Set<Long> tagged = new HashSet<>();
+  private final List<String> done = new ArrayList<>();
+  private Model model = new Model(new LinkedHashMap<>(Map.of("a", Kind.NUMBER)), new TreeMap<>());
+  private Random random;
+  private long nextId;
+
+  static IntStream seeds() {
+    int first = Integer.getInteger("tensorlane.firstSeed", 0);
+    return IntStream.range(first, first + Integer.getInteger("tensorlane.histories", 2));
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void everyVersionMatchesTheModel(int seed) throws Exception {
+    random = new Random(seed);
+    sql("CREATE TABLE $t (id BIGINT, a BIGINT) TBLPROPERTIES (max_rows_per_file = 9)");
+    versions.put(1L, model.copy());
+    List<Runnable> operations =
+        List.of(
+            this::insert,
+            this::insert,
+            this::insert,
+            this::delete,
+            this::delete,
+            this::update,
+            this::update,
+            this::merge,
+            this::replaceRange,
+            this::addColumn,
+            this::backfill,
+            this::rename,
+            this::dropColumn,
+            this::optimize,
+            this::optimize,
+            this::index,
+            this::index,
+            this::restore,
+            this::tag,
+            this::vacuum);
+    for (int step = 0; step < STEPS; step++) {
+      long before = latestVersion();
+      operations.get(step == 0 ? 0 : random.nextInt(operations.size())).run();
+      LongStream.rangeClosed(before + 1, latestVersion())
+          .forEach(version -> versions.put(version, model.copy()));
+      assertMatches(load(), model);
+      long from = random.nextLong(nextId);
+      assertThat(ids(load().where("id BETWEEN %d AND %d".formatted(from, from + 9))))
+          .as("%s", done)
+          .isEqualTo(
+              model.rows.keySet().stream().filter(id -> id >= from && id <= from + 9).toList());
+    }
+    versions.forEach(
+        (version, old) -> assertMatches(reader().option("version", version).load(path()), old));
+    assertThat(table().history().count()).isEqualTo(versions.size());
+    if (System.getProperty(Python.PROPERTY) != null) {
+      assertThat(
+              Python.run(folder, "lance_peer.py", "rows", path())
+                  .replaceAll("\\[0, (\\d+)](?=[],])|'(\\d+)'|\\{'n': (\\d+)}", "$1$2$3"))
+          .isEqualTo(
+              lines(model).stream()
+                  .map(line -> line.replace("null", "None").replaceAll("\\[0, (\\d+)]", "$1"))
+                  .toList()
+                  .toString());
+    }
+  }
+
+  private void assertMatches(Dataset<Row> table, Model expected) {
+    assertThat(List.of(table.columns()))
+        .as("%s", done)
+        .isEqualTo(Stream.concat(Stream.of("id"), expected.columns.keySet().stream()).toList());
+    String[] numbers =
+        Stream.concat(
+                Stream.of("id"),
+                expected.columns.entrySet().stream()
+                    .map(column -> column.getValue().decode.formatted(column.getKey())))
+            .toArray(String[]::new);
+    assertThat(
+            table.selectExpr(numbers).collectAsList().stream()
+                .sorted(Comparator.comparing(row -> row.getLong(0)))
+                .map(row -> row.mkString("[", ", ", "]")))
+        .as("%s", done)
+        .containsExactlyElementsOf(lines(expected));
+  }
+
+  private static List<String> lines(Model table) {
+    return table.rows.entrySet().stream()
+        .map(
+            row ->
+                Stream.concat(
+                        Stream.of(row.getKey()),
+                        table.columns.keySet().stream().map(row.getValue()::get))
+                    .toList()
+                    .toString())
+        .toList();
+  }
+
+  private void run(String statement) {
+    done.add(statement);
+    sql(statement);
+  }
+
+  /** A query for rows whose numbers are all the value, which the model takes too. */
+  private String put(long from, long to, long value) {
+    LongStream.range(from, to)
+        .forEach(
+            id ->
+                model.rows.put(
+                    id,
+                    model.columns.keySet().stream()
+                        .collect(
+                            Collectors.toMap(
+                                name -> name, name -> value, (a, b) -> a, HashMap::new))));
+    nextId = Math.max(nextId, to);
+    return "SELECT id%s FROM range(%d, %d, 1, 2)"
+        .formatted(
+            model.columns.entrySet().stream()
+                .map(
+                    column ->
+                        ", "
+                            + column.getValue().encode.formatted(value + "L")
+                            + " AS "
+                            + column.getKey())
+                .collect(Collectors.joining()),
+            from,
+            to);
+  }
+
+  private void insert() {
+    run(
+        "INSERT INTO $t %s"
+            .formatted(put(nextId, nextId + 1 + random.nextInt(30), random.nextInt(100))));
+  }
+
+  private void delete() {
+    int modulus = 2 + random.nextInt(6);
+    long from = random.nextLong(nextId);
+    run(
+        "DELETE FROM $t WHERE (id %% %d = 1 AND id > %d) OR id BETWEEN %2$d AND %d"
+            .formatted(modulus, from, from + 9));
+    model
+        .rows
+        .keySet()
+        .removeIf(id -> (id % modulus == 1 && id > from) || (id >= from && id <= from + 9));
+  }
+
+  private void update() {
+    String column = anyColumn();
+    long below = random.nextLong(nextId);
+    run(
+        "UPDATE $t SET %s = %s WHERE id < %d AND id %% 3 <> 0"
+            .formatted(column, model.columns.get(column).encode.formatted("id"), below));
+    model.rows.forEach(
+        (id, row) -> row.compute(column, (name, old) -> id < below && id % 3 != 0 ? id : old));
+  }
+
+  private void merge() {
+    long from = random.nextLong(nextId);
+    List<Long> deleted =
+        model.rows.keySet().stream()
+            .filter(id -> id >= from && id < from + 15 && id % 4 == 0)
+            .toList();
+    run(
+        "MERGE INTO $t t USING (%s) s ON t.id = s.id WHEN MATCHED AND t.id %% 4 = 0 THEN DELETE WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
+            .formatted(put(from, from + 15, random.nextInt(100))));
+    deleted.forEach(model.rows::remove);
+  }
+
+  private void replaceRange() {
+    long from = random.nextLong(nextId);
+    model.rows.keySet().removeIf(id -> id >= from && id < from + 12);
+    run(
+        "INSERT INTO $t REPLACE WHERE id >= %d AND id < %d %s"
+            .formatted(from, from + 12, put(from, from + 5, random.nextInt(100))));
+  }
+
+  private void addColumn() {
+    String name = freeName();
+    Kind kind = Kind.values()[random.nextInt(Kind.values().length)];
+    run("ALTER TABLE $t ADD COLUMN %s %s".formatted(name, kind.type));
+    model.columns.put(name, kind);
+  }
+
+  private void backfill() {
+    String name = freeName();
+    Kind kind = Kind.values()[random.nextInt(Kind.values().length)];
+    done.add("backfill " + name + " " + kind);
+    table()
+        .addColumns(
+            load()
+                .where("id % 5 > 0")
+                .selectExpr("_rowaddr", kind.encode.formatted("id * 2") + " AS " + name));
+    model.columns.put(name, kind);
+    model.rows.forEach((id, row) -> row.put(name, id % 5 > 0 ? id * 2 : null));
+  }
+
+  private void rename() {
+    String old = anyColumn();
+    String name = freeName();
+    run("ALTER TABLE $t RENAME COLUMN %s TO %s".formatted(old, name));
+    Map<String, Kind> columns = new LinkedHashMap<>();
+    model.columns.forEach((column, kind) -> columns.put(column.equals(old) ? name : column, kind));
+    model.rows.values().forEach(row -> row.put(name, row.remove(old)));
+    model = new Model(columns, model.rows);
+  }
+
+  private void dropColumn() {
+    String column = anyColumn();
+    if (model.columns.size() > 1) {
+      run("ALTER TABLE $t DROP COLUMN %s".formatted(column));
+      model.columns.remove(column);
+      model.rows.values().forEach(row -> row.remove(column));
+    }
+  }
+
+  private void optimize() {
+    done.add("optimize");
+    table().optimize(Map.of("target_rows_per_fragment", 10 + random.nextInt(40)));
+  }
+
+  private void index() {
+    done.add("index");
+    table().createIndex("id", random.nextBoolean() ? "BTREE" : "BITMAP");
+  }
+
+  private void restore() {
+    long version = List.copyOf(versions.keySet()).get(versions.size() / 2);
+    done.add("restore " + version);
+    table().restore(version);
+    model = versions.get(version).copy();
+  }
+
+  private void tag() {
+    if (tagged.add(latestVersion())) {
+      table().createTag("v" + latestVersion());
+    }
+  }
+
+  private void vacuum() {
+    done.add("vacuum");
+    versions.forEach(
+        (version, old) -> assertMatches(reader().option("version", version).load(path()), old));
+    table().vacuum(Map.of("retain_hours", 0));
+    long latest = latestVersion();
+    versions.keySet().removeIf(version -> version != latest && !tagged.contains(version));
+  }
+
+  private String anyColumn() {
+    return List.copyOf(model.columns.keySet()).get(random.nextInt(model.columns.size()));
+  }
+
+  /** The first that is free, so that names come back. */
+  private String freeName() {
+    return Stream.iterate("a", name -> name + "a")
+        .filter(name -> !model.columns.containsKey(name))
+        .findFirst()
+        .orElseThrow();
+  }
+}
