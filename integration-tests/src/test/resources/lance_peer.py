@@ -78,8 +78,8 @@ def write_blobs(path):
     lance.write_dataset(table, path, max_rows_per_file=1)
 
 
-def rows(path):
-    print(sorted(list(row.values()) for row in lance.dataset(path).to_table().to_pylist()))
+def sorted_rows(path):
+    print(sorted(list(row.values()) for row in rows(path)))
 
 
 def index_by_cosine(path):

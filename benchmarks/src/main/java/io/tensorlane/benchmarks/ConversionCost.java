@@ -20,28 +20,31 @@ record ConversionCost(WorkerProcess.Starter workers, String launcher, int rounds
   private static final int WARM_UPS = 4;
   private static final long POLL_MILLIS = 50;
 
+  /** Left to itself, the JVM grows its heap in a longer run, whether it needs to or not. */
+  private static final String FIXED_HEAP = "-Xms512m -Xmx512m -XX:+AlwaysPreTouch";
+
   private record Run(double seconds, double peakBytes) {}
 
   String measure(Contestant contestant, String heap) throws IOException {
     long rows = Workload.CLICKS.rows(scale);
     List<double[]> times = new ArrayList<>();
-    double peakBytes = 0;
+    double peakBytes;
     try (WorkerProcess tiny = stored(contestant, TINY_ROWS, "1g");
         WorkerProcess full = stored(contestant, rows, heap)) {
       for (int i = 0; i < WARM_UPS; i++) {
         full.ask("copy-to-lance");
       }
       for (int round = 0; round < rounds; round++) {
-        Run whole = convert(full);
-        peakBytes = Math.max(peakBytes, whole.peakBytes());
+
         times.add(
             new double[] {
-              whole.seconds(),
-              convert(tiny).seconds(),
+              convert(full, "").seconds(),
+              convert(tiny, "").seconds(),
               infer(full) - infer(tiny),
               full.ask("copy-to-lance")
             });
       }
+      peakBytes = convert(full, FIXED_HEAP).peakBytes();
     }
     double[] medians =
         IntStream.range(0, 4)
@@ -49,11 +52,11 @@ record ConversionCost(WorkerProcess.Starter workers, String launcher, int rounds
                 i -> times.stream().mapToDouble(time -> time[i]).sorted().toArray()[rounds / 2])
             .toArray();
     try (WorkerProcess tenfold = stored(contestant, rows * 10, heap)) {
-      Run large = convert(tenfold);
+      Run large = convert(tenfold, FIXED_HEAP);
       return String.format(
           Locale.ROOT,
           "convert took %.1f s: start-up takes %.1f s, inference %.1f s, and the read and write in"
-              + " a warm job %.1f s.%nThe process peaked at %.0f MB. With ten times the rows it"
+              + " a warm job %.1f s.%nWith a 512 MB heap, the process peaked at %.0f MB. With ten times the rows it"
               + " took %.1f s, and peaked at %.0f MB.",
           medians[0],
           medians[1],
@@ -71,23 +74,24 @@ record ConversionCost(WorkerProcess.Starter workers, String launcher, int rounds
     return worker;
   }
 
-  private Run convert(WorkerProcess data) throws IOException {
+  private Run convert(WorkerProcess data, String javaOptions) throws IOException {
     Path target = data.folder().resolve("converted.lance");
-    Run run = run("convert", data.folder().resolve("stored").toString(), target.toString());
+    Run run =
+        run(javaOptions, "convert", data.folder().resolve("stored").toString(), target.toString());
     FileUtil.fullyDelete(target.toFile());
     return run;
   }
 
   private double infer(WorkerProcess data) throws IOException {
-    return run("schema", data.folder().resolve("stored").toString(), "--as", "ddl").seconds();
+    return run("", "schema", data.folder().resolve("stored").toString(), "--as", "ddl").seconds();
   }
 
-  private Run run(String... arguments) throws IOException {
+  private Run run(String javaOptions, String... arguments) throws IOException {
     ProcessBuilder command =
         new ProcessBuilder(Stream.concat(Stream.of(launcher), Stream.of(arguments)).toList())
             .redirectOutput(ProcessBuilder.Redirect.DISCARD)
             .redirectError(ProcessBuilder.Redirect.INHERIT);
-    command.environment().put("TENSORLANE_JAVA_OPTS", "-Dspark.master=local[1]");
+    command.environment().put("TENSORLANE_JAVA_OPTS", "-Dspark.master=local[1] " + javaOptions);
     long start = System.nanoTime();
     Process process = command.start();
     double peakBytes = Double.NaN;

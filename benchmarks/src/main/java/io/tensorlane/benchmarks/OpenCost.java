@@ -35,7 +35,8 @@ import org.lance.ipc.ScanOptions;
  */
 final class OpenCost {
   private static final int ROUNDS = 5;
-  private static final int LATER_TASKS = 20;
+  private static final int LATER_TASKS = 200;
+  private static final int LATER_READING_TASKS = 20;
 
   private final SparkSession spark;
   private final Path table;
@@ -91,7 +92,7 @@ final class OpenCost {
       }
       int own = unseenVersion--;
       opening.add(onExecutor(() -> openAnew(own, column, read)));
-      List<byte[]> tasks = plan(unseenVersion--, column);
+      List<byte[]> tasks = plan(unseenVersion--, column, read ? LATER_READING_TASKS : LATER_TASKS);
       for (int i = 0; i < tasks.size(); i++) {
         byte[] task = tasks.get(i);
         (i == 0 ? first : later).add(onExecutor(() -> start(task, read)));
@@ -107,7 +108,7 @@ final class OpenCost {
   }
 
   /** One fragment for each task, as for the SDK. */
-  private List<byte[]> plan(int version, String column) {
+  private List<byte[]> plan(int version, String column, int later) {
     spark.conf().set("spark.sql.files.openCostInBytes", 1L << 30);
     LogicalPlan leaf =
         spark
@@ -123,7 +124,7 @@ final class OpenCost {
             .head();
     Batch scan = ((DataSourceV2ScanRelation) leaf).scan().toBatch();
     return Stream.of(scan.planInputPartitions())
-        .limit(1 + LATER_TASKS)
+        .limit(1L + later)
         .map(
             partition ->
                 SerializationUtils.serialize(new Task(scan.createReaderFactory(), partition)))

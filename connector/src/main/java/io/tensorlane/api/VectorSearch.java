@@ -53,7 +53,7 @@ public final class VectorSearch {
 
   /**
    * Takes this many times the results from the index, and keeps those that are truly nearest. The
-   * default is 1.
+   * default is 10 for a quantized index such as {@code IVF_PQ}, and otherwise 1.
    */
   public VectorSearch refineFactor(int factor) {
     return with(settings.withRefineFactor(factor));

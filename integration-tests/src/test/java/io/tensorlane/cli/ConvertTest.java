@@ -2,8 +2,10 @@ package io.tensorlane.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tensorlane.api.LanceTable;
 import io.tensorlane.support.Hdfs;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.hadoop.fs.shell.find.Result;
@@ -321,5 +323,72 @@ class ConvertTest extends CommandTestBase {
     succeeds("convert", table, "~/back.parquet");
     assertThat(succeeds("verify", table, "--against", "~/back.parquet").out())
         .contains("the same 200 rows");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"tfrecord", "parquet"})
+  void partitionsAreNeitherLostNorMixed(String format) throws IOException {
+    storeText("a.jsonl", "{\"id\":1,\"zip\":\"007\"}", "{\"id\":2,\"zip\":\"7\"}");
+    storeText("b.jsonl", "{\"id\":3,\"zip\":\"7\"}");
+    String out = "~/out." + format;
+    succeeds("convert", "~/a.jsonl", out, "--partition-by", "zip");
+    assertThat(fails(2, "convert", "~/b.jsonl", out, "--mode", "append"))
+        .contains("partitioned by [zip]");
+    succeeds(
+        "convert",
+        "~/b.jsonl",
+        out,
+        "--partition-by",
+        "zip",
+        "--mode",
+        "overwrite",
+        "--write-option",
+        "partitionOverwriteMode=dynamic");
+    succeeds("convert", out + "/*", "~/all.lance");
+    assertThat(json(read("lance", "all.lance")))
+        .containsExactlyInAnyOrder("{'id':1,'zip':'007'}", "{'id':3,'zip':'7'}");
+
+    store("SELECT 4L AS id", format, "out." + format);
+    assertThat(fails(2, "verify", out)).contains("mixes partitions");
+    succeeds("convert", out, "~/flat.lance", "--read-option", "recursiveFileLookup=true");
+    assertThat(ids(read("lance", "flat.lance"))).containsExactly(1L, 3L, 4L);
+  }
+
+  @Test
+  void jsonThatSparkWouldDropIsAnError() throws IOException {
+    storeText("joined.jsonl", "{\"id\":1}", "{\"id\":2}{\"id\":3}");
+    assertThat(fails(1, "convert", "~/joined.jsonl", "~/out.lance"))
+        .contains("joined.jsonl", "more follows");
+    storeText("pretty.json", "{", "\"id\":1}", "{", "\"id\":2}");
+    assertThat(fails(1, "verify", "~/pretty.json", "--read-option", "multiLine=true"))
+        .contains("more follows");
+    storeText("sound.jsonl", "{\"id\":1}");
+    Files.writeString(Path.of(path("schema.txt")), "ID BIGINT\r\n", StandardCharsets.UTF_16);
+    assertThat(fails(2, "convert", "~/sound.jsonl", "~/out.lance", "--schema", "~/schema.txt"))
+        .contains("'ID' where the JSON has 'id'");
+  }
+
+  @Test
+  void aTargetKeepsItsTablesHistoriesAndItsTypes() {
+    store("SELECT id FROM range(10)", "parquet", "in");
+    for (int round = 0; round < 2; round++) {
+      succeeds("convert", "~/in", "~/s.lance", "--split", "a=0.5,b=0.5", "--mode", "overwrite");
+    }
+    assertThat(LanceTable.forPath(spark, path("s.lance/a")).version()).isEqualTo(2);
+    assertThat(fails(2, "convert", "~/in", "~/s.lance", "--to", "parquet", "--mode", "overwrite"))
+        .contains("holds Lance tables");
+    assertThat(
+            fails(
+                2,
+                "convert",
+                "~/s.lance/a",
+                "~/in",
+                "--to",
+                "parquet",
+                "--mode",
+                "append",
+                "--select",
+                "string(id) AS id"))
+        .contains("'id' is string, but bigint");
   }
 }

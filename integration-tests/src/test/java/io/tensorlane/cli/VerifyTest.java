@@ -121,4 +121,9 @@ class VerifyTest extends CommandTestBase {
     assertThat(fails(1, "verify", "~/one", "--against", "~/other"))
         .contains("'extra' has values only in");
   }
+
+  @Test
+  void aFolderWithoutFilesDoesNotPass() {
+    assertThat(fails(1, "verify", folder.toString())).contains("no files");
+  }
 }

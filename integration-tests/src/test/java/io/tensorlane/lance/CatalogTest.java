@@ -148,4 +148,18 @@ class CatalogTest extends LanceTestBase {
     sql("DROP TABLE part");
     assertThat(ids(load())).containsExactly(1L, 3L);
   }
+
+  @Test
+  void aTableWithPaddedTextIsFoundByName() {
+    sql("CREATE TABLE $t (id INT, code CHAR(3))");
+    assertThat(LanceTable.forName(spark, name()).version()).isEqualTo(1);
+  }
+
+  @Test
+  void readingASessionTableCreatesNothing() {
+    sql("CREATE TABLE unwritten (id INT) USING lance LOCATION '" + path() + "'");
+    assertThat(sql("SELECT * FROM unwritten WHERE id > 0").collectAsList()).isEmpty();
+    sql("DROP TABLE unwritten");
+    assertThat(Path.of(path(), "_versions")).doesNotExist();
+  }
 }

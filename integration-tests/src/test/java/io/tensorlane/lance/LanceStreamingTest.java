@@ -222,4 +222,13 @@ class LanceStreamingTest extends LanceTestBase {
     Files.deleteIfExists(offsets.resolveSibling(".0.crc"));
     assertThat(batches(source())).containsExactly(List.of(1L, 2L));
   }
+
+  @Test
+  void restoredRowsAreNotRepeated() throws Exception {
+    append("SELECT 1L AS id");
+    assertThat(batches(source())).hasSize(1);
+    sql("DELETE FROM $t");
+    table().restore(1);
+    assertThat(batches(source().option("skipChangeCommits", true))).isEmpty();
+  }
 }

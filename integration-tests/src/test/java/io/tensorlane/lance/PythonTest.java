@@ -135,7 +135,7 @@ class PythonTest extends LanceTestBase {
     sql("ALTER TABLE $t RENAME COLUMN a TO b");
     sql("ALTER TABLE $t ADD COLUMN c STRING");
     table().addColumns(load().where("id > 0").selectExpr("_rowaddr", "array(id) AS d"));
-    assertThat(Python.run(folder, "lance_peer.py", "rows", path()))
+    assertThat(Python.run(folder, "lance_peer.py", "sorted_rows", path()))
         .isEqualTo(
             "[[0, 0, None, None], [2, 2, None, [2]], [3, 3, None, [3]], [4, -4, None, [4]], [5, 5, None, [5]]]");
     table().optimize();

@@ -105,4 +105,12 @@ class SearchMistakesTest extends LanceTestBase {
         .hasMessageContaining(message);
     assertThat(latestVersion()).isEqualTo(1);
   }
+
+  @Test
+  void aQueryFromAWithClauseIsRefused() {
+    assertThat(
+            failureOf(
+                "WITH q AS (SELECT array(1F, 2F) AS e) SELECT * FROM vector_search('t.lance', 'v', (SELECT e FROM q))"))
+        .contains("WITH clause");
+  }
 }

@@ -113,7 +113,7 @@ class TableModelTest extends LanceTestBase {
     assertThat(table().history().count()).isEqualTo(versions.size());
     if (System.getProperty(Python.PROPERTY) != null) {
       assertThat(
-              Python.run(folder, "lance_peer.py", "rows", path())
+              Python.run(folder, "lance_peer.py", "sorted_rows", path())
                   .replaceAll("\\[0, (\\d+)](?=[],])|'(\\d+)'|\\{'n': (\\d+)}", "$1$2$3"))
           .isEqualTo(
               lines(model).stream()

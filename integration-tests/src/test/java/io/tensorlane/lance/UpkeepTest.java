@@ -5,14 +5,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tensorlane.api.LanceTable;
+import io.tensorlane.connector.lance.sdk.Cleanup;
+import io.tensorlane.connector.lance.store.LocalLocation;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.SaveMode;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.Ref;
 
 class UpkeepTest extends LanceTestBase {
@@ -153,5 +158,36 @@ class UpkeepTest extends LanceTestBase {
     assertThat(latestVersion()).isEqualTo(4);
     assertThat(failureOf("CALL lance.system.polish('table')")).contains("no procedure", "optimize");
     assertThat(failureOf("CALL lance.system.vacuum(null)")).contains("cannot be null");
+  }
+
+  @Test
+  void vacuumKeepsTheVersionThatWasCurrentAtItsCutoff() {
+    append("SELECT 600L AS id");
+    Instant cutoff = Instant.now();
+    sql("INSERT OVERWRITE $t SELECT 1, null");
+    Cleanup cleanup = new Cleanup(new LocalLocation(path()), cutoff);
+    assertThat(cleanup.estimate().versions()).isEqualTo(1);
+    assertThat(cleanup.run().versions()).isEqualTo(1);
+    assertThat(ids(sql("SELECT * FROM $t VERSION AS OF 2"))).isEqualTo(range(601));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"my v", "image/emb", "a-b", "select"})
+  void anIndexOnAnOddNameCanBeUpdated(String column) {
+    sql("ALTER TABLE $t RENAME COLUMN v TO `" + column + "`");
+    table().createIndex(column, "IVF_PQ");
+    sql("INSERT INTO $t VALUES (600, array(900F, 1F))");
+    table().optimize();
+    assertThat(
+            ids(
+                table()
+                    .vectorSearch(column)
+                    .numResults(1)
+                    .refineFactor(600)
+                    .nearestTo(new float[] {899, 1})))
+        .containsExactly(600L);
+    sql("ALTER TABLE $t RENAME COLUMN `" + column + "` TO Emb");
+    assertThatThrownBy(() -> table().createIndex("Emb", "IVF_PQ"))
+        .hasMessageContaining("capital letter");
   }
 }

@@ -3,6 +3,7 @@ package io.tensorlane.lance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.tensorlane.api.LanceTable;
 import io.tensorlane.api.VectorSearch;
 import java.util.Arrays;
 import java.util.List;
@@ -232,5 +233,18 @@ class VectorSearchTest extends LanceTestBase {
     assertThat(
             table().vectorSearch("v").nearestJoin(QUERIES.rows(spark, 0, 2), "v").collectAsList())
         .isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"IVF_FLAT, 1", "IVF_PQ, 10"})
+  void onlyAQuantizedIndexRefinesByDefault(String type, int factor) {
+    String other = folder.resolve("other.lance").toString();
+    writer("SELECT id, array(float(id), 1F) AS v FROM range(300)")
+        .option("vectorColumns", "v:2")
+        .save(other);
+    LanceTable table = LanceTable.forPath(spark, other);
+    table.createIndex("v", type);
+    assertThat(plan(table.vectorSearch("v").nearestTo(new float[] {1, 1})))
+        .containsPattern("refine_factor " + factor + "\\b");
   }
 }

@@ -2,6 +2,7 @@ package io.tensorlane.cli.convert;
 
 import io.tensorlane.api.DataFormat;
 import io.tensorlane.cli.source.Columns;
+import io.tensorlane.cli.source.JsonCheck;
 import io.tensorlane.cli.source.Providers;
 import io.tensorlane.cli.source.SafeNames;
 import io.tensorlane.cli.source.Source;
@@ -39,10 +40,11 @@ public final class Conversion {
     if (target.mode() == SaveMode.Ignore && target.exists()) {
       return Map.of();
     }
-    target.requireWritable(sharding.splits());
+    target.requireWritable(sharding.splits(), given);
     console.step("Inferring the schema");
     Dataset<Row> all = source.load();
     target.requireApartFromFiles(all);
+    JsonCheck.run(source);
     Dataset<Row> selected = selection.apply(all);
     Dataset<Row> rows = Columns.relabel(selected, SafeNames.original(selected.schema()));
     Encoding encoding = given.suitedTo(source, rows.schema(), sharding.shards().isPresent());
@@ -52,15 +54,14 @@ public final class Conversion {
           "warning: TFRecord has only 32-bit floats, so these are rounded: "
               + String.join(", ", rounded));
     }
+    target.requireSameTypes(
+        sharding.splits(), rows.drop(encoding.partitionColumns().toArray(String[]::new)).schema());
     console.step("Numbering the rows");
     Map<Split, Dataset<Row>> parts = sharding.apply(rows);
     console.step("Writing");
-    // One Lance table commits by itself, and keeps its history.
-    boolean oneTable = target.format() == DataFormat.LANCE && parts.containsKey(Split.WHOLE);
-    boolean inPlace =
-        target.isBeyondHadoop()
-            || (target.exists() && (oneTable || target.mode() == SaveMode.Append));
-    return inPlace ? writeInPlace(parts, encoding) : writeStaged(parts, encoding);
+    return target.isWrittenInPlace(sharding.splits(), encoding)
+        ? writeInPlace(parts, encoding)
+        : writeStaged(parts, encoding);
   }
 
   private Map<Split, Written> writeInPlace(Map<Split, Dataset<Row>> parts, Encoding encoding)

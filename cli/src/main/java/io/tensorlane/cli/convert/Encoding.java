@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.DoubleType;
@@ -71,6 +72,13 @@ public record Encoding(
             .toList();
     vectorSizes.keySet().forEach(name -> Columns.require(columns, name, "--vector-column"));
     return new Encoding(format, suited, partitions, vectorSizes);
+  }
+
+  boolean overwritesOnlyItsPartitions(SparkSession spark) {
+    String mode =
+        options.getOrDefault(
+            "partitionOverwriteMode", spark.conf().get("spark.sql.sources.partitionOverwriteMode"));
+    return !partitionColumns.isEmpty() && mode.equalsIgnoreCase("dynamic");
   }
 
   /** The features whose values the format will round. */

@@ -2,6 +2,7 @@ package io.tensorlane.cli.convert;
 
 import io.tensorlane.api.DataFormat;
 import io.tensorlane.cli.source.DataPath;
+import io.tensorlane.cli.source.FolderLayout;
 import io.tensorlane.cli.source.Source;
 import io.tensorlane.format.UsageException;
 import java.io.IOException;
@@ -9,12 +10,15 @@ import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 
 /** Where a conversion writes, and what it may do to whatever is there. */
 public record Target(SparkSession spark, DataPath path, DataFormat format, SaveMode mode) {
@@ -53,7 +57,7 @@ public record Target(SparkSession spark, DataPath path, DataFormat format, SaveM
   }
 
   /** Throws unless the mode allows these splits to be written here. */
-  void requireWritable(List<Split> splits) throws IOException {
+  void requireWritable(List<Split> splits, Encoding encoding) throws IOException {
     if (!exists()) {
       return;
     } else if (mode == SaveMode.ErrorIfExists) {
@@ -66,11 +70,74 @@ public record Target(SparkSession spark, DataPath path, DataFormat format, SaveM
           "%s is a Lance table, whose versions this would destroy. Remove it, or choose another target."
               .formatted(path));
     } else if (mode == SaveMode.Append) {
-      requireAppendable();
+      requireAppendable(encoding.partitionColumns());
+    } else if (holdsTables()
+        && !(format == DataFormat.LANCE
+            && splits.stream().map(Split::name).toList().containsAll(children()))) {
+      throw new UsageException(
+          "%s holds Lance tables, whose versions this would destroy. Remove it, or choose another target."
+              .formatted(path));
     }
   }
 
-  private void requireAppendable() throws IOException {
+  /** A Lance table commits by itself and keeps its history. Other partitions must stay, too. */
+  boolean isWrittenInPlace(List<Split> splits, Encoding encoding) throws IOException {
+    return isBeyondHadoop()
+        || (exists()
+            && (mode == SaveMode.Append
+                || encoding.overwritesOnlyItsPartitions(spark)
+                || (format == DataFormat.LANCE
+                    && (splits.contains(Split.WHOLE) || holdsTables()))));
+  }
+
+  /** Parquet files that disagree on a type cannot be read together. */
+  void requireSameTypes(List<Split> splits, StructType columns) throws IOException {
+    if (format != DataFormat.PARQUET || mode != SaveMode.Append) {
+      return;
+    }
+    for (Split split : splits) {
+      DataPath folder = new DataPath(spark, folderOf(split));
+      if (folder.exists() && !FolderLayout.of(folder).partitionings().isEmpty()) {
+        StructType stored =
+            Source.open(spark, folder.toString(), Optional.of(format), Map.of(), Optional.empty())
+                .load()
+                .schema();
+        for (StructField column : columns.fields()) {
+          try {
+            stored.merge(new StructType().add(column), /* caseSensitive= */ true);
+          } catch (Exception misfit) {
+            // Spark's checked exception is not declared.
+            throw new UsageException(
+                "Column '%s' is %s, but %s in %s. Cast it with --select."
+                    .formatted(
+                        column.name(),
+                        column.dataType().simpleString(),
+                        stored.apply(column.name()).dataType().simpleString(),
+                        folder),
+                misfit);
+          }
+        }
+      }
+    }
+  }
+
+  private boolean holdsTables() throws IOException {
+    for (FileStatus child : path.fileSystem().listStatus(path.qualified())) {
+      if (Source.isLanceTable(path.fileSystem(), child.getPath())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private List<String> children() throws IOException {
+    return Stream.of(path.fileSystem().listStatus(path.qualified()))
+        .map(child -> child.getPath().getName())
+        .filter(name -> !name.startsWith("."))
+        .toList();
+  }
+
+  private void requireAppendable(List<String> partitionColumns) throws IOException {
     Optional<DataFormat> present = DataFormat.detect(spark, path.forSpark(), Map.of());
     if (path.roots().get(0).isFile()) {
       throw new UsageException("%s is a file. Only a folder can be appended to.".formatted(path));
@@ -78,6 +145,13 @@ public record Target(SparkSession spark, DataPath path, DataFormat format, SaveM
       throw new UsageException(
           "%s holds %s, so %s cannot be appended to it."
               .formatted(path, present.get().shortName(), format.shortName()));
+    }
+    for (List<String> stored : FolderLayout.of(path).partitionings()) {
+      if (!stored.toString().equalsIgnoreCase(partitionColumns.toString())) {
+        throw new UsageException(
+            "%s is partitioned by %s, and these rows would be by %s. Give the same --partition-by."
+                .formatted(path, stored, partitionColumns));
+      }
     }
   }
 

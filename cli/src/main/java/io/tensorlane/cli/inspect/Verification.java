@@ -3,6 +3,8 @@ package io.tensorlane.cli.inspect;
 import io.tensorlane.api.DataFormat;
 import io.tensorlane.api.FileCheck;
 import io.tensorlane.api.TfRecordFiles;
+import io.tensorlane.cli.source.FolderLayout;
+import io.tensorlane.cli.source.JsonCheck;
 import io.tensorlane.cli.source.Source;
 import io.tensorlane.cli.terminal.Console;
 import io.tensorlane.cli.terminal.Failures;
@@ -32,6 +34,10 @@ public final class Verification {
   private static boolean checkRecords(Source source, Console console) throws IOException {
     List<FileCheck> files =
         TfRecordFiles.check(source.spark(), source.path().forSpark(), source.options());
+    if (FolderLayout.of(source.path()).partitionings().isEmpty()) {
+      console.println("%s: no files.".formatted(source));
+      return false;
+    }
     List<FileCheck> damaged = files.stream().filter(file -> file.faultCount() > 0).toList();
     for (FileCheck file : damaged) {
       file.firstFaults().forEach(console::println);
@@ -59,6 +65,7 @@ public final class Verification {
   }
 
   private static boolean checkByScan(Source source, Console console) throws IOException {
+
     // With one file or fragment in a task, a fault hides no other.
     SQLConf settings = source.spark().sessionState().conf();
     long openCost = settings.filesOpenCostInBytes();
@@ -83,6 +90,9 @@ public final class Verification {
             .distinct()
             .sorted()
             .toList();
+    if (faults.isEmpty()) {
+      JsonCheck.run(source);
+    }
     faults.forEach(console::println);
     String rows = Text.count(tasks.stream().mapToLong(Tuple2::_1).sum(), "readable row");
     console.println(

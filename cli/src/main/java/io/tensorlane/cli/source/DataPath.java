@@ -34,6 +34,16 @@ public final class DataPath {
     return OBJECT_STORE.matcher(text).lookingAt();
   }
 
+  boolean isKnownToHadoop() {
+    try {
+      FileSystem.getFileSystemClass(parsed().toUri().getScheme(), hadoop);
+      return true;
+    } catch (IOException | RuntimeException noClass) {
+      // Hadoop wraps the ClassNotFoundException of a scheme that is only configured.
+      return false;
+    }
+  }
+
   public FileSystem fileSystem() throws IOException {
     return parsed().getFileSystem(hadoop);
   }

@@ -45,8 +45,7 @@ public final class JsonSchemas {
             .toArray(StructField[]::new);
     if (columns.length == 0) {
       throw new MalformedDataException(
-              "no line holds a JSON object with fields. If objects span lines, add --read-option"
-                  + " multiLine=true.")
+              "no line holds a JSON object with fields. For a file that is one array of objects, add --read-option multiLine=true.")
           .within(source.toString());
     }
     return new StructType(columns);

@@ -3,6 +3,9 @@ package io.tensorlane.cli.source;
 import io.tensorlane.format.UsageException;
 import java.io.File;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.spark.sql.types.DataType;
@@ -14,7 +17,7 @@ public final class SchemaText {
 
   /** DDL or Spark's JSON, or the name of a local file that holds either. */
   public static StructType parse(String given) throws IOException {
-    String text = new File(given).isFile() ? Files.readString(Path.of(given)) : given;
+    String text = new File(given).isFile() ? read(Path.of(given)) : given;
     text = text.replaceFirst("^\uFEFF", "").strip();
     try {
       if ((text.startsWith("{") ? DataType.fromJson(text) : StructType.fromDDL(text))
@@ -31,5 +34,20 @@ public final class SchemaText {
           e);
     }
     throw new UsageException("--schema must list at least one column.");
+  }
+
+  /** PowerShell's {@code >} writes UTF-16. */
+  private static String read(Path file) throws IOException {
+    byte[] bytes = Files.readAllBytes(file);
+    boolean utf16 = bytes.length > 1 && (bytes[0] & 0xfe) == 0xfe;
+    try {
+      return (utf16 ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8)
+          .newDecoder()
+          .decode(ByteBuffer.wrap(bytes))
+          .toString();
+    } catch (CharacterCodingException e) {
+      throw new UsageException(
+          "The schema file %s is neither UTF-8 nor UTF-16.".formatted(file), e);
+    }
   }
 }

@@ -3,12 +3,10 @@ package io.tensorlane.cli.source;
 import io.tensorlane.api.DataFormat;
 import io.tensorlane.format.UsageException;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -41,7 +39,9 @@ public record Source(
     Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     if (format != DataFormat.LANCE) {
       options.put(DataSource.GLOB_PATHS_KEY(), String.valueOf(!path.exists()));
-      options.put(RECURSIVE, String.valueOf(hasPlainSubfolders(path)));
+      if (userOptions.keySet().stream().noneMatch(RECURSIVE::equalsIgnoreCase)) {
+        options.putAll(optionsForFolders(spark, path));
+      }
     }
     if (format == DataFormat.PARQUET) {
       options.put("mergeSchema", "true");
@@ -112,7 +112,8 @@ public record Source(
 
   private static DataFormat detect(SparkSession spark, DataPath path, Map<String, String> options)
       throws IOException {
-    if (path.isInLanceStore() && path.toString().matches(".*\\.lance/*")) {
+    if (path.isInLanceStore()
+        && (path.toString().matches(".*\\.lance/*") || !path.isKnownToHadoop())) {
       return DataFormat.LANCE;
     }
     List<FileStatus> roots = path.roots();
@@ -133,18 +134,19 @@ public record Source(
         && files.exists(new Path(folder, "_versions"));
   }
 
-  /** Spark passes over such folders in silence, unless their names make them partitions. */
-  private static boolean hasPlainSubfolders(DataPath path) throws IOException {
-    List<String> folders = new ArrayList<>();
-    for (FileStatus root : path.roots()) {
-      if (root.isDirectory()) {
-        Stream.of(path.fileSystem().listStatus(root.getPath()))
-            .filter(FileStatus::isDirectory)
-            .map(folder -> folder.getPath().getName())
-            .filter(name -> !name.matches("(?s)\\..*|_[^=]*"))
-            .forEach(folders::add);
-      }
+  /** Spark passes over plain folders, or over the files beside partitions, in silence. */
+  private static Map<String, String> optionsForFolders(SparkSession spark, DataPath path)
+      throws IOException {
+    FolderLayout layout = FolderLayout.of(path);
+    if (!layout.isPartitioned()) {
+      return Map.of(RECURSIVE, String.valueOf(layout.hasPlainFolders()));
+    } else if (layout.hasPlainFolders() || layout.partitionings().size() > 1) {
+      throw new UsageException(
+          "%s mixes partitions such as day=1 with other files or folders. Give each part by itself, or add --read-option %s=true to read all files without the partitions' columns."
+              .formatted(path, RECURSIVE));
+    } else if (layout.hasPaddedNumbers()) {
+      spark.conf().set("spark.sql.sources.partitionColumnTypeInference.enabled", false);
     }
-    return !folders.isEmpty() && folders.stream().noneMatch(name -> name.contains("="));
+    return path.exists() ? Map.of() : Map.of("basePath", layout.base().toString());
   }
 }

@@ -62,6 +62,7 @@ public final class LanceCatalog extends ProcedureSupport implements StagingTable
 
   @Override
   public void initialize(String name, CaseInsensitiveStringMap options) {
+    LanceOptions.hideCredentials(SQLConf.get());
     names = new TableNames(name, options.asCaseSensitiveMap());
   }
 

@@ -1,7 +1,9 @@
 package io.tensorlane.connector.lance;
 
 import io.tensorlane.connector.interop.ScalaCollections;
-import io.tensorlane.connector.lance.options.LanceOptions;
+import io.tensorlane.connector.lance.options.Locations;
+import io.tensorlane.connector.lance.write.WriteMode;
+import io.tensorlane.connector.lance.write.WriteRequest;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
@@ -55,8 +57,13 @@ public final class LanceSource
   public Table getTable(StructType schema, Transform[] partitioning, Map<String, String> options) {
     if (partitioning.length > 0) {
       throw NewTable.partitioned();
-    } else if (SessionTable.isAskedFor()) {
+    } else if (Caller.SESSION_CATALOG.isAsking()) {
       return new SessionTable(prepared(), options, schema);
+    } else if (Caller.STREAM_WRITER.isAsking()) {
+      // As in save(), the columns of a new table are nullable.
+      return new NewTable(
+          new WriteRequest(
+              Locations.of(prepared(), options), schema.asNullable(), WriteMode.APPEND, Map.of()));
     }
     PathTable loaded = inferred;
     inferred = null;
@@ -120,7 +127,7 @@ public final class LanceSource
   private static SparkSession prepared() {
     SparkSession spark = SparkSession.active();
     LanceExtension.prepare(spark);
-    LanceOptions.hideCredentials(spark.sessionState().conf());
+
     return spark;
   }
 }

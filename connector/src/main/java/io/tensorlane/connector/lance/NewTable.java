@@ -1,6 +1,7 @@
 package io.tensorlane.connector.lance;
 
 import io.tensorlane.connector.lance.write.LanceWrite;
+import io.tensorlane.connector.lance.write.WriteMode;
 import io.tensorlane.connector.lance.write.WriteRequest;
 import io.tensorlane.format.UsageException;
 import java.util.HashMap;
@@ -13,7 +14,10 @@ import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
 
-/** The target of a write that brings its own columns: a {@code save()}, or a CREATE or REPLACE. */
+/**
+ * The target of a write that brings its own columns: a {@code save()}, a stream, or a CREATE or
+ * REPLACE.
+ */
 final class NewTable implements SupportsWrite, StagedTable {
   private final WriteRequest request;
   private boolean planned;
@@ -42,7 +46,10 @@ final class NewTable implements SupportsWrite, StagedTable {
   @Override
   public Set<TableCapability> capabilities() {
     return Set.of(
-        TableCapability.BATCH_WRITE, TableCapability.TRUNCATE, TableCapability.ACCEPT_ANY_SCHEMA);
+        TableCapability.BATCH_WRITE,
+        TableCapability.STREAMING_WRITE,
+        TableCapability.TRUNCATE,
+        TableCapability.ACCEPT_ANY_SCHEMA);
   }
 
   @Override
@@ -53,7 +60,7 @@ final class NewTable implements SupportsWrite, StagedTable {
     return new LanceWriteBuilder(
         new WriteRequest(
             request.table(), request.columns(), request.mode(), options, request.properties()),
-        request.mode(),
+        request.mode() == WriteMode.APPEND ? WriteMode.REPLACE : request.mode(),
         info.queryId());
   }
 

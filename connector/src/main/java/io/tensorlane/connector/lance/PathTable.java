@@ -7,18 +7,13 @@ import io.tensorlane.connector.lance.read.DeclaredSchema;
 import io.tensorlane.connector.lance.read.ScanSettings;
 import io.tensorlane.connector.lance.sdk.Snapshot;
 import io.tensorlane.connector.lance.store.TableLocation;
-import io.tensorlane.connector.lance.write.WriteMode;
-import io.tensorlane.connector.lance.write.WriteRequest;
 import io.tensorlane.connector.options.Options;
 import io.tensorlane.format.arrow.SparkSchemas;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
-import org.apache.spark.sql.connector.write.LogicalWriteInfo;
-import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * The table behind {@code format("lance")}. It is loaded only when Spark asks for its columns,
  * because Spark makes one to write, too, when there may be nothing to load.
  */
-final class PathTable extends StreamableTable implements SupportsWrite {
+final class PathTable extends StreamableTable {
   private final TableLocation location;
   private final Options options;
   private final Optional<StructType> declared;
@@ -74,21 +69,6 @@ final class PathTable extends StreamableTable implements SupportsWrite {
     return Set.of(
         TableCapability.BATCH_READ,
         TableCapability.MICRO_BATCH_READ,
-        TableCapability.V1_BATCH_WRITE,
-        TableCapability.STREAMING_WRITE,
-        TableCapability.TRUNCATE);
-  }
-
-  /** For a stream. As in {@code save()}, the columns of a new table are nullable. */
-  @Override
-  public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-    return new LanceWriteBuilder(
-        new WriteRequest(
-            location,
-            info.schema().asNullable(),
-            WriteMode.APPEND,
-            info.options().asCaseSensitiveMap()),
-        WriteMode.REPLACE,
-        info.queryId());
+        TableCapability.V1_BATCH_WRITE);
   }
 }

@@ -2,7 +2,9 @@ package io.tensorlane.connector.lance;
 
 import io.tensorlane.connector.lance.sdk.DeletedRows;
 import io.tensorlane.connector.lance.sdk.RowCommit;
+import io.tensorlane.connector.lance.sdk.Snapshot;
 import io.tensorlane.connector.lance.sdk.TableVersion;
+import io.tensorlane.connector.lance.sdk.VersionChoice;
 import io.tensorlane.connector.lance.sdk.WrittenFragments;
 import io.tensorlane.connector.lance.write.DependentWrite;
 import io.tensorlane.connector.lance.write.WriteMode;
@@ -90,9 +92,11 @@ abstract class WritableTable extends StreamableTable
   /** Also a DELETE without a condition. */
   @Override
   public final boolean truncateTable() {
-    new RowCommit(snapshot().version(), Optional.empty())
+    // A view may hold an earlier version.
+    Snapshot latest = Snapshot.load(snapshot().version().location(), new VersionChoice.Latest());
+    new RowCommit(latest.version(), Optional.empty())
         .run(
-            MatchingRows.of(spark, snapshot(), new Predicate[0]).find(),
+            MatchingRows.of(spark, latest, new Predicate[0]).find(),
             WrittenFragments.of(new WriterCommitMessage[0]),
             /* exclusive= */ false);
     return true;

@@ -12,7 +12,8 @@ record S3aSettings(Configuration hadoop, String bucket) {
   /** The user's own options win. Lance takes each key with or without {@code aws_}. */
   Map<String, String> storageOptions(Map<String, String> given) throws IOException {
     Map<String, String> options = new HashMap<>();
-    Optional<String> endpoint = get("endpoint");
+    // Spark 3.5 sets this one by itself, and it serves only one region.
+    Optional<String> endpoint = get("endpoint").filter(host -> !host.equals("s3.amazonaws.com"));
     if (endpoint.isPresent()) {
       boolean secure = !get("connection.ssl.enabled").orElse("").equalsIgnoreCase("false");
       String url =

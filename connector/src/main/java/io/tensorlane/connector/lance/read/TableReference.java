@@ -1,5 +1,6 @@
 package io.tensorlane.connector.lance.read;
 
+import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.options.Locations;
 import io.tensorlane.connector.lance.options.TimeTravel;
@@ -11,9 +12,12 @@ import io.tensorlane.format.UsageException;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.View;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
 /** A table as a user names it, which is looked up again each time it is loaded. */
@@ -38,7 +42,7 @@ public interface TableReference {
   static TableReference name(SparkSession spark, String name) {
     return version -> {
       LogicalPlan plan = spark.table(name).queryExecution().analyzed();
-      while (plan instanceof SubqueryAlias || plan instanceof View) {
+      while (plan instanceof SubqueryAlias || plan instanceof View || onlyPads(plan)) {
         plan = plan.children().head();
       }
       if (plan instanceof LogicalRelation older
@@ -56,6 +60,19 @@ public interface TableReference {
           ? read
           : Snapshot.load(read.version().location(), version);
     };
+  }
+
+  /** Spark puts such a projection above a table with CHAR columns. */
+  private static boolean onlyPads(LogicalPlan plan) {
+    return plan instanceof Project project
+        && project.projectList().size() == project.child().output().size()
+        && ScalaCollections.toList(project.projectList()).stream()
+            .anyMatch(column -> !(column instanceof Attribute))
+        && ScalaCollections.toList(project.projectList()).stream()
+            .allMatch(
+                column ->
+                    column instanceof Attribute
+                        || CharVarcharUtils.getRawType(column.metadata()).isDefined());
   }
 
   /** It is a name if SQL would take it for one, unless it ends in {@code .lance}. */

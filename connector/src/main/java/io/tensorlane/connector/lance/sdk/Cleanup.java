@@ -10,19 +10,22 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.LongPredicate;
+import java.util.stream.Stream;
 import org.lance.Dataset;
 import org.lance.cleanup.CleanupPolicy;
 import org.lance.cleanup.RemovalStats;
 import org.lance.fragment.DataFile;
 
 /**
- * Removes the untagged versions from before a time, and the files that only they hold. A file that
- * no version has held may be a running write's, so Lance keeps it until it is 7 days old.
+ * Removes the untagged versions that were replaced before a time, and the files that only they
+ * hold. A file that no version has held may be a running write's, so Lance keeps it until it is 7
+ * days old.
  */
 public record Cleanup(TableLocation table, Instant before) {
   public record Removed(long versions, long dataFiles, long bytes) {}
 
   public Removed run() {
+    long oldestKept = oldestKept();
     try (Dataset latest = Datasets.openLatest(table).orElseThrow(() -> TableFiles.noTable(table))) {
       // Lance passes over all files that are newer than the oldest version it keeps, so one old tag
       // would keep them for good. A branch may hold files that no version here does.
@@ -31,7 +34,7 @@ public record Cleanup(TableLocation table, Instant before) {
               && !VersionTags.list(table).isEmpty()
               && latest.branches().list().isEmpty();
       Map<String, DataFile> left = sweeps ? files(version -> true) : Map.of();
-      RemovalStats removed = cleanUp(latest);
+      RemovalStats removed = cleanUp(latest, oldestKept);
       if (sweeps) {
         left.keySet().removeAll(files(version -> true).keySet());
       }
@@ -49,12 +52,7 @@ public record Cleanup(TableLocation table, Instant before) {
   public Removed estimate() {
     Set<Long> old = new HashSet<>();
     try (VersionLog log = new VersionLog(table)) {
-      log.numbers().stream()
-          .filter(
-              number ->
-                  number < log.latest()
-                      && log.committedAt(number).filter(before::isAfter).isPresent())
-          .forEach(old::add);
+      old.addAll(log.times().headMap(oldestKept()).keySet());
     }
     old.removeAll(Set.copyOf(VersionTags.list(table).values()));
     Map<String, DataFile> files = files(old::contains);
@@ -62,11 +60,22 @@ public record Cleanup(TableLocation table, Instant before) {
     return new Removed(old.size(), files.size(), bytes(files.values()));
   }
 
-  private RemovalStats cleanUp(Dataset latest) {
+  /** The version that was current at the time, which a reader from then may still need. */
+  private long oldestKept() {
+    try (VersionLog log = new VersionLog(table)) {
+      return log.times().entrySet().stream()
+          .filter(version -> !version.getValue().isAfter(before))
+          .mapToLong(Map.Entry::getKey)
+          .max()
+          .orElse(0);
+    }
+  }
+
+  private RemovalStats cleanUp(Dataset latest, long oldestKept) {
     try {
       return latest.cleanupWithPolicy(
           CleanupPolicy.builder()
-              .withBeforeTimestampMillis(before.toEpochMilli())
+              .withBeforeVersion(oldestKept)
               .withDeleteUnverified(false)
               .withErrorIfTaggedOldVersions(false)
               .build());
@@ -79,19 +88,26 @@ public record Cleanup(TableLocation table, Instant before) {
   private Map<String, DataFile> files(LongPredicate versions) {
     Map<String, DataFile> files = new HashMap<>();
     try (VersionLog log = new VersionLog(table)) {
-      log.numbers().stream()
+      // With the latest, so that no live file goes unseen if another vacuum gets in between.
+      Stream.concat(log.times().keySet().stream(), Stream.of(log.latest()))
+          .distinct()
           .filter(versions::test)
           .flatMap(
               number ->
                   log
                       .with(number, version -> Fragments.of(table, version).values())
-                      .orElse(List.of())
+                      .orElseThrow(this::overtaken)
                       .stream())
           .flatMap(fragment -> fragment.getFiles().stream())
           .filter(file -> file.getBaseId().isEmpty())
           .forEach(file -> files.put(file.getPath(), file));
     }
     return files;
+  }
+
+  private LanceException overtaken() {
+    return new LanceException(
+        "Another job is removing versions of %s. Run the vacuum again.".formatted(table));
   }
 
   private static long bytes(Collection<DataFile> files) {

@@ -20,7 +20,7 @@ final class Fragments {
   static SortedMap<Integer, FragmentMetadata> of(TableLocation table, Dataset version) {
     if (!Snapshot.canListFragments(version)) {
       throw new UsageException(
-          "The Lance table %s was written by an early Lance, which did not count its fragments' rows. Overwrite it with its own rows to upgrade it."
+          "The Lance table %s was written by an early Lance, which did not count its fragments' rows. Write its own rows over it, with save() or REPLACE TABLE, to upgrade it."
               .formatted(table));
     }
     SortedMap<Integer, FragmentMetadata> fragments = new TreeMap<>();

@@ -77,20 +77,26 @@ public final class Indexes {
     }
   }
 
-  /** The metric of the column's vector index, if it has one. */
-  public static Optional<Metric> metricOf(TableVersion version, String column) {
+  /** The column's vector index, if it has one. */
+  public static Optional<VectorIndex> find(TableVersion version, String column) {
     SharedTable table = OpenTables.acquire(version);
     try {
       table.open();
-      return table.indexMetric(column);
+      return table.vectorIndex(column);
     } finally {
       OpenTables.release(table);
     }
   }
 
-  static Optional<Metric> readMetric(TableLocation table, Dataset dataset, String column) {
+  static Optional<VectorIndex> read(TableLocation table, Dataset dataset, String column) {
     try {
-      return on(dataset, column).flatMap(index -> metricOf(dataset, index));
+      return on(dataset, column)
+          .flatMap(
+              index ->
+                  metricOf(dataset, index)
+                      .map(
+                          metric ->
+                              new VectorIndex(metric, !index.getIndexType().contains("FLAT"))));
     } catch (Exception e) {
       throw LanceException.of("read the indexes of", table, e);
     }

@@ -20,6 +20,11 @@ public final class RewriteCheck {
       for (Field column : layout.schema().getFields()) {
         if (holds(column, FieldKeys::isBlob)) {
           throw refused(version, column, "blobs, which Lance 7.0.0 can lose");
+        } else if (holds(
+            column,
+            field -> FieldKeys.isJson(field) || field.getType() instanceof ArrowType.Null)) {
+          throw refused(
+              version, column, "JSON or Arrow's null type, which the connector cannot write");
         } else if (holds(column, RewriteCheck::countsNanos)
             && mayHoldNanos(version, table, column)) {
           throw refused(version, column, "nanoseconds, which Spark would cut");

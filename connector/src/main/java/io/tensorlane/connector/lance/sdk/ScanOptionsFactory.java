@@ -33,7 +33,7 @@ final class ScanOptionsFactory {
       options.columns(
           Stream.concat(request.columns().stream(), distance)
               .distinct()
-              .map(ScanOptionsFactory::quoted)
+              .map(name -> name.equals(Nearest.DISTANCE) ? name : quoted(name))
               .toList());
     }
     if (!rows.fragmentIds().isEmpty()) {

@@ -24,7 +24,7 @@ final class SharedTable {
   private final TableVersion version;
   private final Map<String, MisreadFields> checkedFiles = new ConcurrentHashMap<>();
   private final Map<Integer, List<DataFile>> files = new HashMap<>();
-  private final Map<String, Optional<Metric>> indexMetrics = new ConcurrentHashMap<>();
+  private final Map<String, Optional<VectorIndex>> vectorIndexes = new ConcurrentHashMap<>();
   private @Nullable Dataset dataset;
   private boolean listable;
   private List<Integer> allFragments = List.of();
@@ -99,9 +99,9 @@ final class SharedTable {
     }
   }
 
-  Optional<Metric> indexMetric(String column) {
-    return indexMetrics.computeIfAbsent(
-        column, name -> Indexes.readMetric(version.location(), dataset(), name));
+  Optional<VectorIndex> vectorIndex(String column) {
+    return vectorIndexes.computeIfAbsent(
+        column, name -> Indexes.read(version.location(), dataset(), name));
   }
 
   /** One by one, since listing 20,000 fragments takes ten times as long as opening the table. */

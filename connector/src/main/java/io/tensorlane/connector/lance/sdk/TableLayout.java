@@ -49,7 +49,7 @@ public record TableLayout(Schema schema, FormatVersion format, int nextFieldId) 
             .orElseThrow(
                 () ->
                     new UsageException(
-                        "The Lance table %s has the file format %s, which cannot be appended to or changed without loss. Overwrite it with its own rows to upgrade it."
+                        "The Lance table %s has the file format %s, which cannot be appended to or changed without loss. Write its own rows over it, with save() or REPLACE TABLE, to upgrade it."
                             .formatted(table, version)));
     try {
       Schema schema = CData.schemaOf(dataset);
@@ -107,7 +107,7 @@ public record TableLayout(Schema schema, FormatVersion format, int nextFieldId) 
   private static void requireNoDictionary(TableLocation table, String column, Field field) {
     if (field.getDictionary() != null) {
       throw new UsageException(
-          "The Lance table %s cannot be appended to or changed, because column '%s' is a dictionary. Overwrite it with its own rows to store plain values."
+          "The Lance table %s cannot be appended to or changed, because column '%s' is a dictionary. Write its own rows over it, with save() or REPLACE TABLE, to store plain values."
               .formatted(table, column));
     }
     field.getChildren().forEach(child -> requireNoDictionary(table, column, child));

@@ -2,11 +2,11 @@ package io.tensorlane.connector.lance.sdk;
 
 import io.tensorlane.connector.lance.store.TableLocation;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.lance.Dataset;
-import org.lance.Version;
 
 /** A table's versions up to the one that was the latest when this was opened. */
 public final class VersionLog implements AutoCloseable {
@@ -25,14 +25,14 @@ public final class VersionLog implements AutoCloseable {
     return latest.version();
   }
 
-  /** In ascending order. This reads every manifest. */
-  public List<Long> numbers() {
+  /** Each version's time, by its number. This reads every manifest. */
+  public SortedMap<Long, Instant> times() {
     try {
-      return latest.listVersions().stream()
-          .map(Version::getId)
-          .filter(number -> number <= latest())
-          .sorted()
-          .toList();
+      SortedMap<Long, Instant> times = new TreeMap<>();
+      latest
+          .listVersions()
+          .forEach(version -> times.put(version.getId(), version.getDataTime().toInstant()));
+      return times.headMap(latest() + 1);
     } catch (Exception e) {
       throw LanceException.of("list the versions of", table, e);
     }

@@ -9,6 +9,7 @@ import io.tensorlane.format.arrow.SparkSchemas;
 import java.security.Timestamp;
 import java.util.Date;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -48,6 +49,11 @@ public final class IndexPlanner {
       return new IndexSpec(field.getName(), kind, Metric.L2, 0, 0);
     }
     VectorColumn vectors = VectorColumn.of(field, table.version());
+    if (!field.getName().equals(field.getName().toLowerCase(Locale.ROOT))) {
+      throw new UsageException(
+          "Lance 7.0.0 cannot keep a vector index on '%s', whose name has a capital letter. Rename it with ALTER TABLE."
+              .formatted(field.getName()));
+    }
     Options options = new Options(given);
     int partitions =
         options

@@ -10,6 +10,7 @@ import io.tensorlane.connector.lance.sdk.Indexes;
 import io.tensorlane.connector.lance.sdk.Metric;
 import io.tensorlane.connector.lance.sdk.Nearest;
 import io.tensorlane.connector.lance.sdk.Snapshot;
+import io.tensorlane.connector.lance.sdk.VectorIndex;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.format.arrow.ArrowSchemas;
 import io.tensorlane.format.arrow.Names;
@@ -30,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 /** Plans a search of one version of a table. Making it checks all but the query. */
 public final class Search {
   private static final String NEIGHBOR = "neighbor";
+
+  /** With 1, an IVF_PQ index misses most of the neighbours. */
+  private static final int QUANTIZED_REFINE_FACTOR = 10;
 
   private final SparkSession spark;
   private final Snapshot table;
@@ -54,7 +58,12 @@ public final class Search {
                 .distinct()
                 .toList();
 
-    Optional<Metric> indexed = Indexes.metricOf(table.version(), vectors.name());
+    Optional<VectorIndex> index = Indexes.find(table.version(), vectors.name());
+    Optional<Metric> indexed = index.map(VectorIndex::metric);
+    int refineFactor =
+        settings
+            .refineFactor()
+            .orElse(index.filter(VectorIndex::quantized).isPresent() ? QUANTIZED_REFINE_FACTOR : 1);
     Metric metric = settings.metric().or(() -> indexed).orElse(Metric.L2);
     // Lance reserves memory for as many candidates as it is asked for.
     long most = Math.max(1, table.rows());
@@ -67,7 +76,7 @@ public final class Search {
             metric,
             indexed.equals(Optional.of(metric)),
             settings.probes(),
-            (int) Math.min(settings.refineFactor(), (most + rows - 1) / rows));
+            (int) Math.min(refineFactor, (most + rows - 1) / rows));
   }
 
   /** The nearest rows of the whole table, in order, with their distances. */

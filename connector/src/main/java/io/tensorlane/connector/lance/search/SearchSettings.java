@@ -14,7 +14,7 @@ public record SearchSettings(
     Optional<Metric> metric,
     Optional<String> filter,
     int probes,
-    int refineFactor,
+    Optional<Integer> refineFactor,
     List<String> selected) {
   private static final int DEFAULT_ROWS = 10;
 
@@ -23,7 +23,13 @@ public record SearchSettings(
 
   public static SearchSettings of(String column) {
     return new SearchSettings(
-        column, DEFAULT_ROWS, Optional.empty(), Optional.empty(), DEFAULT_PROBES, 1, List.of());
+        column,
+        DEFAULT_ROWS,
+        Optional.empty(),
+        Optional.empty(),
+        DEFAULT_PROBES,
+        Optional.empty(),
+        List.of());
   }
 
   public SearchSettings withRows(long count) {
@@ -60,7 +66,13 @@ public record SearchSettings(
 
   public SearchSettings withRefineFactor(long factor) {
     return new SearchSettings(
-        column, rows, metric, filter, probes, positive("refine_factor", factor), selected);
+        column,
+        rows,
+        metric,
+        filter,
+        probes,
+        Optional.of(positive("refine_factor", factor)),
+        selected);
   }
 
   /** None means all. */

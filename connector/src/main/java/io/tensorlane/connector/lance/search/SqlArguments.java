@@ -16,6 +16,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.expressions.SubExprUtils;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,6 +103,10 @@ final class SqlArguments {
     if (SubExprUtils.containsOuter(expression)) {
       throw new UsageException(
           "The argument %s of %s cannot be a column. To search for each row of a table, use LanceTable's nearestJoin."
+              .formatted(name, function));
+    } else if (expression.containsPattern(TreePattern.CTE())) {
+      throw new UsageException(
+          "The argument %s of %s cannot read from a WITH clause. Use a subquery or a view."
               .formatted(name, function));
     }
     Object value =

@@ -77,7 +77,8 @@ final class AppendCursor {
     while (pending.isEmpty() && position.version() < lastVersion) {
       VersionLog.Entry next = load(position.version() + 1, Optional.of(position.fingerprint()));
       OperationKind operation = next.operation();
-      if (operation == OperationKind.APPEND || position.fragment() == Position.NO_FRAGMENT) {
+      if (operation == OperationKind.APPEND
+          || (position.fragment() == Position.NO_FRAGMENT && operation != OperationKind.RESTORE)) {
         // In a table that was empty, all rows are new.
         enter(next, position.fragment());
       } else if (operation.keepsRows() || skipsChanges) {

@@ -81,7 +81,7 @@ public record Upkeep(SparkSession spark, TableLocation table) {
     Map<String, Long> tags = VersionTags.list(table);
     List<Row> rows = new ArrayList<>();
     try (VersionLog log = new VersionLog(table)) {
-      List<Long> numbers = log.numbers();
+      List<Long> numbers = List.copyOf(log.times().keySet());
       Optional<VersionLog.Entry> previous = Optional.empty();
       // One more, for the operation of the oldest.
       for (long number :

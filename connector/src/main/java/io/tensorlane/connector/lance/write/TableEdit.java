@@ -17,6 +17,7 @@ import java.util.TreeMap;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
@@ -52,6 +53,10 @@ public final class TableEdit {
 
   private void apply(TableChange change) {
     if (change instanceof TableChange.SetProperty set) {
+      if (set.property().equals(TableCatalog.PROP_LOCATION)) {
+        throw new UsageException(
+            "A Lance table's location cannot be set. Move its folder instead.");
+      }
       properties.put(set.property(), set.value());
     } else if (change instanceof TableChange.RemoveProperty remove) {
       properties.remove(remove.property());
@@ -77,7 +82,11 @@ public final class TableEdit {
 
   private void add(TableChange.AddColumn add) {
     String name = topLevel(add.fieldNames());
-    if (!add.isNullable() || add.defaultValue() != null) {
+    if (Names.indexOf(Names.of(layout.schema().getFields()), name, caseSensitive) >= 0) {
+      throw new UsageException(
+          "Column '%s' exists, and replacing it would erase its values. Add, rename or drop columns one by one."
+              .formatted(name));
+    } else if (!add.isNullable() || add.defaultValue() != null) {
       throw new UsageException(
           "Column '%s' is null in the rows that the table has, so it can be neither NOT NULL nor have a default. LanceTable.addColumns adds one with values."
               .formatted(name));
