@@ -75,6 +75,8 @@
     <!-- The release check runs the classes built against spark.version on later lines. -->
     <spark.runtime.version>${spark.version}</spark.runtime.version>
     <tensorflow.platform>linux-x86_64</tensorflow.platform>
+    <!-- The release check runs these. -->
+    <excludedGroups>long</excludedGroups>
   </properties>
 
   <build>

@@ -3,10 +3,13 @@ package io.tensorlane.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import org.apache.hadoop.fs.shell.find.Result;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("smoke")
 class DescribeTest extends CommandTestBase {
   @ParameterizedTest
   @ValueSource(strings = {"tfrecord", "lance", "parquet", "json"})

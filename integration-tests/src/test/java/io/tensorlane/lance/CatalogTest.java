@@ -11,8 +11,10 @@ import java.time.Instant;
 import java.util.List;
 import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("smoke")
 class CatalogTest extends LanceTestBase {
   @BeforeEach
   void defineCatalog() {

@@ -18,9 +18,11 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Counts the NameNode's requests for an indexed table of 2,000 fragments at version 1,007. */
+@Tag("long")
 class OpenCostTest extends LanceTestBase {
   private static final int FRAGMENTS = 2000;
   private static final int VERSIONS = 1007;

@@ -13,11 +13,13 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.lance.WriteParams;
 
+@Tag("smoke")
 class RowChangeTest extends LanceTestBase {
   private static final String UPSERT =
       "MERGE INTO $t t USING (SELECT rival(id) AS id, 7L AS x FROM VALUES 0L, 50L AS s(id)) s ON t.id = s.id ";

@@ -8,6 +8,7 @@ import io.tensorlane.api.LanceTable;
 import io.tensorlane.api.VectorSearch;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -16,6 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Making the DataFrame is all that these tests do, unless they say otherwise, so each error comes
  * from the driver.
  */
+@Tag("smoke")
 class SearchMistakesTest extends LanceTestBase {
   @BeforeEach
   void create() {

@@ -15,11 +15,13 @@ import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.SaveMode;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.Ref;
 
+@Tag("smoke")
 class UpkeepTest extends LanceTestBase {
   private static final Map<String, Integer> NOW = Map.of("retain_hours", 0);
 

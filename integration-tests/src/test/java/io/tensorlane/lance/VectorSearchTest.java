@@ -14,12 +14,14 @@ import java.util.stream.Collectors;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every route of a search, against brute force. */
+@Tag("smoke")
 class VectorSearchTest extends LanceTestBase {
   private static final int ROWS = 1500;
   private static final int INDEXED = 1200;
@@ -206,16 +208,16 @@ class VectorSearchTest extends LanceTestBase {
   void rowsWithoutADistanceAreLeftOutAndOtherColumnsComeWhole(String type, String index) {
     writer(
             """
-        SELECT id, cast(CASE id % 5 WHEN 0 THEN null WHEN 1 THEN array(0, 0) WHEN 2 THEN array(double('NaN'), 1) ELSE array(1, id) END AS ARRAY<TYPE>) AS `My vec/1`,
+        SELECT id, cast(CASE id % 5 WHEN 0 THEN null WHEN 1 THEN array(0, 0) WHEN 2 THEN array(double('NaN'), 1) ELSE array(1, id) END AS ARRAY<TYPE>) AS `my vec/1`,
           if(id < 50, null, named_struct('n', id, 'text', repeat('x', 500))) AS s, if(id < 50, null, map('a', id)) AS m FROM range(0, 600, 1, 1)
         """
                 .replace("TYPE", type))
-        .option("vectorColumns", "My vec/1:2")
+        .option("vectorColumns", "my vec/1:2")
         .save(path());
     if (!index.equals("none")) {
-      table().createIndex("My vec/1", index, Map.of("distance_type", "cosine"));
+      table().createIndex("my vec/1", index, Map.of("distance_type", "cosine"));
     }
-    VectorSearch search = table().vectorSearch("My vec/1").distanceType("cosine").numResults(3);
+    VectorSearch search = table().vectorSearch("my vec/1").distanceType("cosine").numResults(3);
     for (String filter : List.of("", "id < 500", "id % 1000 < 500")) {
       assertSameRows(
           search.filter(filter).nearestTo(new float[] {1, 0}).drop("_distance"),

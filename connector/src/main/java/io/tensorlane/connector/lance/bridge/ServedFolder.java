@@ -15,6 +15,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.IOUtils;
 
 /** A table's folder with the manners of an object store: a file appears whole, or not at all. */
 final class ServedFolder {
@@ -94,8 +95,13 @@ final class ServedFolder {
   void write(Path file, InputStream content, boolean replace) throws IOException {
     Path unfinished = new Path(file.getParent(), UNFINISHED + UUID.randomUUID());
     try {
-      try (OutputStream out = create(unfinished)) {
+      OutputStream out = create(unfinished);
+      try {
         content.transferTo(out);
+        out.close();
+      } finally {
+        // Not try-with-resources, which fails when a broken stream throws its first failure again.
+        IOUtils.closeStream(out);
       }
       if (replace) {
         FileUtil.rename(files, unfinished, file, Options.Rename.OVERWRITE);
