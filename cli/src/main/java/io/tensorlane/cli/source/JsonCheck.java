@@ -1,7 +1,9 @@
 package io.tensorlane.cli.source;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.tensorlane.api.DataFormat;
 import io.tensorlane.format.MalformedDataException;
 import io.tensorlane.format.UsageException;
@@ -14,9 +16,15 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 
-/** Finds what Spark's JSON reader would drop in silence. */
+/**
+ * Finds what Spark's JSON reader would drop in silence, or on 3.5 refuse without naming the file.
+ */
 public final class JsonCheck {
-  private static final JsonFactory JSON = new JsonFactory();
+  private static final JsonFactory JSON =
+      JsonFactory.builder()
+          .enable(JsonReadFeature.ALLOW_SINGLE_QUOTES)
+          .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+          .build();
   private static final int SAMPLE_LINES = 1000;
   private static final int EXCERPT_CHARACTERS = 60;
 
@@ -29,6 +37,10 @@ public final class JsonCheck {
       return;
     }
     boolean multiLine = Boolean.parseBoolean(source.options().get("multiLine"));
+    // With such options, only Spark knows what it accepts.
+    boolean strict =
+        "FAILFAST".equalsIgnoreCase(source.options().get("mode"))
+            && source.options().keySet().stream().noneMatch(key -> key.matches("(?i)allow.*"));
     List<Row> found =
         source
             .spark()
@@ -37,13 +49,14 @@ public final class JsonCheck {
             .option("wholetext", multiLine)
             .text(source.path().forSpark())
             .select(functions.col("value"), functions.input_file_name())
-            .filter((FilterFunction<Row>) line -> goesOn(line.getString(0)))
+            .filter((FilterFunction<Row>) line -> fault(line.getString(0), strict).isPresent())
             .takeAsList(1);
     if (!found.isEmpty()) {
       String text = found.get(0).getString(0);
       throw new MalformedDataException(
-              "more follows the first JSON value in '%s'. Put each object on a line of its own, as jq -c does."
+              "%s in '%s'. Put each object on a line of its own, as jq -c does."
                   .formatted(
+                      fault(text, strict).orElseThrow(),
                       StringUtils.abbreviate(StringUtils.normalizeSpace(text), EXCERPT_CHARACTERS)))
           .within(found.get(0).getString(1));
     } else if (source.schema().isPresent() && !multiLine) {
@@ -51,17 +64,20 @@ public final class JsonCheck {
     }
   }
 
-  private static boolean goesOn(String text) {
+  private static Optional<String> fault(String text, boolean strict) {
+    Optional<String> more = Optional.of("more follows the first JSON value");
     boolean hasValue = false;
     try (JsonParser parser =
         JSON.createParser(text.startsWith("\uFEFF") ? text.substring(1) : text)) {
       parser.nextToken();
       parser.skipChildren();
       hasValue = true;
-      return parser.nextToken() != null;
+      return parser.nextToken() == null ? Optional.empty() : more;
     } catch (IOException malformed) {
-      // The read reports a bad first value.
-      return hasValue;
+      return hasValue
+          ? more
+          : Optional.of("the JSON is malformed")
+              .filter(fault -> strict && malformed instanceof JsonParseException);
     }
   }
 

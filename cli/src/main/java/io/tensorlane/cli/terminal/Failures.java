@@ -37,8 +37,15 @@ public final class Failures {
               + " --driver-memory and --executor-memory.");
     } else if (String.valueOf(root.getMessage()).startsWith("[UNABLE_TO_INFER_SCHEMA]")) {
       return Optional.of("there are no records at this path.");
-    } else if (failure instanceof IllegalArgumentException) {
-      // How Spark and Hadoop refuse an option, a setting or a path.
+    } else if (root.getClass() == RuntimeException.class
+        && Stream.of(root.getStackTrace())
+            .limit(1)
+            .anyMatch(call -> call.getClassName().contains(".GeneratedClass$"))) {
+      // How Spark 3.5 reports raise_error and assert_true.
+      return Optional.of(brief(root));
+    } else if (failure
+        instanceof
+        IllegalArgumentException) { // How Spark and Hadoop refuse an option, a setting or a path.
       return Optional.of(brief(failure));
     }
     Optional<Throwable> explained = chain.stream().filter(Failures::explainsItself).findFirst();
