@@ -20,7 +20,7 @@ class FullJarIT {
           .allMatch(
               name ->
                   name.matches(
-                      "(META-INF/versions/9/)?(io/tensorlane|org/lance|shaded/guava|io/questdb/jar/jni|org/apache/arrow/c)/.*|org/apache/arrow/dataset/scanner/Scan(ner|Task).class"));
+                      "(META-INF/versions/9/)?(io/tensorlane|org/lance|shaded/guava|io/questdb/jar/jni|org/apache/arrow/c)/.*|org/apache/arrow/dataset/scanner/Scan(ner|Task).class|org/apache/arrow/vector/StructVector(L|Unl)oader.class"));
     }
   }
 
