@@ -3,29 +3,28 @@ package io.tensorlane.benchmarks;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** Runs the contestants in turns, each in a JVM of its own, and prints the medians. */
+/** The benchmark's command line. */
 @Command(
     name = "benchmarks/run [--spark3]",
     showDefaultValues = true,
     description = "Measures Tensorlane beside its baselines and any peers.")
 public final class Benchmark implements Callable<Integer> {
-  /** A turn repeats a quick operation for about this long, because short times swing the most. */
-  private static final double TURN_SECONDS = 1.5;
-
-  private static final int MAX_REPEATS = 10;
+  /** Compressing is so slow that a part of the rows must do. */
+  private static final double GZIP_SHARE = 0.2;
 
   private enum Section {
     CONTEST,
+    GZIP,
+    SCALE,
+    SESSION,
     READERS,
     MEMORY,
     OPEN,
@@ -75,8 +74,15 @@ public final class Benchmark implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description =
-          "What to measure: the contest, Lance's two readers, memory, opening on HDFS, vector search, changes to a table, and on Spark 4 convert.")
+          "What to measure: the contest, the same with gzip, ten times the size and two cores, a long session, Lance's two readers, memory, opening on HDFS, vector search, changes to a table, and on Spark 4 convert.")
   private List<Section> sections = List.of(Section.values());
+
+  @Option(
+      names = "--operations",
+      split = ",",
+      paramLabel = "NAME",
+      description = "What the contest times.")
+  private List<Operation> operations = List.of(Operation.values());
 
   @Option(names = "--rounds", description = "The rounds that count, after one that does not.")
   private int rounds = 3;
@@ -114,8 +120,32 @@ public final class Benchmark implements Callable<Integer> {
         org.apache.spark.package$.MODULE$.SPARK_VERSION(),
         Runtime.version(),
         Runtime.getRuntime().availableProcessors());
+    List<Contestant> ours = formats.stream().map(format -> format.ours(jar)).toList();
     if (sections.contains(Section.CONTEST)) {
-      contest();
+      List<Contestant> others = new ArrayList<>(peers);
+      others.add(Contestant.PARQUET);
+      formats.forEach(format -> others.add(format.baseline()));
+      System.out.println(
+          new Contest(this::start, ours, others, operations, /* gzip= */ false)
+              .run(workloads, rounds, scale, heap));
+    }
+    if (sections.contains(Section.GZIP) && formats.contains(Format.TFRECORD)) {
+      System.out.println(
+          new Contest(
+                  this::start,
+                  List.of(Format.TFRECORD.ours(jar)),
+                  peers.stream()
+                      .filter(peer -> Format.TFRECORD.isProvidedBy(peer.format()))
+                      .toList(),
+                  List.of(Operation.READ, Operation.BARE, Operation.WRITE),
+                  /* gzip= */ true)
+              .run(workloads, rounds, scale * GZIP_SHARE, heap));
+    }
+    if (sections.contains(Section.SCALE)) {
+      System.out.println(new Scaling(this::start, rounds, scale).measure(ours, workloads));
+    }
+    if (sections.contains(Section.SESSION)) {
+      StandaloneSection.run(LongSession.class, jar, jvmOptions(Scaling.HEAP), folder, scale);
     }
     if (sections.contains(Section.READERS) && formats.contains(Format.LANCE)) {
       System.out.println(ReaderChoice.measure(this::start, Format.LANCE.ours(jar), heap, scale));
@@ -146,56 +176,6 @@ public final class Benchmark implements Callable<Integer> {
               .measure(Format.TFRECORD.ours(jar), heap));
     }
     return 0;
-  }
-
-  private void contest() throws IOException {
-    List<Contestant> ours = formats.stream().map(format -> format.ours(jar)).toList();
-    List<Contestant> contestants =
-        Stream.of(
-                ours,
-                peers,
-                List.of(Contestant.PARQUET),
-                formats.stream().map(Format::baseline).toList())
-            .flatMap(List::stream)
-            .toList();
-    Results results = new Results(contestants, ours, workloads);
-    for (Workload workload : workloads) {
-      List<WorkerProcess> workers = new ArrayList<>();
-      try {
-        for (Contestant contestant : contestants) {
-          System.err.printf("%s: storing and checking %s%n", workload, contestant.name());
-          WorkerProcess worker = start(contestant, workload, workload.rows(scale), heap);
-          workers.add(worker);
-          results.addSize(contestant, workload, worker.ask("store"));
-          worker.ask("check");
-        }
-        for (int round = 0; round <= rounds; round++) {
-          System.err.printf("%s: round %d of %d%n", workload, round, rounds);
-          playRound(
-              workers, workload, round == 0 ? new Results(contestants, ours, workloads) : results);
-        }
-      } finally {
-        for (WorkerProcess worker : workers) {
-          worker.close();
-        }
-      }
-    }
-    Arrays.stream(Operation.values()).map(results::timeTable).forEach(System.out::println);
-    System.out.println(results.sizeTable());
-  }
-
-  private static void playRound(List<WorkerProcess> workers, Workload workload, Results results)
-      throws IOException {
-    for (Operation operation : Operation.values()) {
-      for (WorkerProcess worker : workers) {
-        double spent = 0;
-        for (int repeat = 0; repeat < MAX_REPEATS && spent < TURN_SECONDS; repeat++) {
-          double seconds = worker.ask(operation.name());
-          results.addTime(operation, worker.contestant(), workload, seconds);
-          spent += seconds;
-        }
-      }
-    }
   }
 
   private WorkerProcess start(Contestant contestant, Workload workload, long rows, String heapSize)

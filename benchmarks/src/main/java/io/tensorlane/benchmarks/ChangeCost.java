@@ -14,7 +14,7 @@ final class ChangeCost {
 
   public static void main(String[] args) throws Exception {
     File folder = new File(args[0], "table");
-    try (SparkSession spark = StandaloneSection.spark()) {
+    try (SparkSession spark = StandaloneSection.spark(1)) {
       long rows = Workload.ADS.rows(Double.parseDouble(args[1]));
       GeneratedRows.load(spark, Workload.ADS, rows, 2)
           .write()

@@ -96,7 +96,7 @@ record ConversionCost(WorkerProcess.Starter workers, String launcher, int rounds
     Process process = command.start();
     double peakBytes = Double.NaN;
     while (process.isAlive()) {
-      double seen = ProcessMemory.peakBytes(process.pid());
+      double seen = ProcessStatus.peakBytes(process.pid());
       peakBytes = Double.isNaN(seen) ? peakBytes : seen;
       LockSupport.parkNanos(Duration.ofMillis(POLL_MILLIS).toNanos());
     }

@@ -8,6 +8,10 @@ enum Format {
   TFRECORD,
   LANCE;
 
+  static Format named(String name) {
+    return valueOf(name.toUpperCase(Locale.ROOT));
+  }
+
   Contestant ours(String jar) {
     return new Contestant(
         this == LANCE ? "Tensorlane Lance" : "Tensorlane TFRecord", toString(), List.of(jar));

@@ -52,7 +52,7 @@ final class OpenCost {
     java.nio.file.Path folder = java.nio.file.Path.of(args[0]);
     System.out.println(
         "| Fragments | Delay | Until | Opening in every task | First task | Later tasks |\n| --- | --- | --- | --- | --- | --- |");
-    try (SparkSession spark = StandaloneSection.spark();
+    try (SparkSession spark = StandaloneSection.spark(1);
         MiniDFSCluster hdfs = SlowHdfs.start(folder.resolve("hdfs"))) {
       for (int fullSize : List.of(2_000, 20_000)) {
         int fragments = (int) Math.max(1000, fullSize * Double.parseDouble(args[1]));

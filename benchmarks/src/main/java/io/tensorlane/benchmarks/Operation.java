@@ -4,6 +4,9 @@ package io.tensorlane.benchmarks;
 enum Operation {
   READ("Read, all columns"),
   NARROW("Read, narrow"),
+  FILTERED("Read, all columns of 1% of the rows"),
+  BARE("Read without Spark: checksums alone, or the SDK's scan"),
+  INFER("Infer the schema"),
   WRITE("Write");
 
   private final String title;

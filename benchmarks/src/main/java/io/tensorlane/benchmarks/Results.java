@@ -41,6 +41,10 @@ final class Results {
   String timeTable(Operation operation) {
     return table(
         operation.title(),
+        contestants.stream()
+            .filter(
+                contestant -> seconds.containsKey(new Key(operation, contestant, workloads.get(0))))
+            .toList(),
         (contestant, workload) -> {
           double time = median(new Key(operation, contestant, workload));
           String ratios =
@@ -52,7 +56,7 @@ final class Results {
                               "%.1fx",
                               time / median(new Key(operation, rival, workload))))
                   .collect(Collectors.joining(", ", " (", ")"));
-          return String.format(Locale.ROOT, "%.2f", time)
+          return String.format(Locale.ROOT, time < 0.2 ? "%.3f" : "%.2f", time)
               + (ours.contains(contestant) ? "" : ratios);
         });
   }
@@ -60,10 +64,7 @@ final class Results {
   private List<Contestant> rivals(Contestant contestant) {
     List<Contestant> alike =
         ours.stream()
-            .filter(
-                own ->
-                    Format.valueOf(own.format().toUpperCase(Locale.ROOT))
-                        .isProvidedBy(contestant.format()))
+            .filter(own -> Format.named(own.format()).isProvidedBy(contestant.format()))
             .toList();
     return alike.isEmpty() ? ours : alike;
   }
@@ -71,6 +72,7 @@ final class Results {
   String sizeTable() {
     return table(
         "Size, MB",
+        contestants,
         (contestant, workload) ->
             Long.toString(
                 Math.round(
@@ -87,10 +89,11 @@ final class Results {
     return (sorted[sorted.length / 2] + sorted[(sorted.length - 1) / 2]) / 2;
   }
 
-  private String table(String title, BiFunction<Contestant, Workload, String> cell) {
+  private String table(
+      String title, List<Contestant> shown, BiFunction<Contestant, Workload, String> cell) {
     StringBuilder table =
         new StringBuilder(row(title, Workload::toString)).append(row("---", workload -> "---"));
-    contestants.forEach(
+    shown.forEach(
         contestant ->
             table.append(row(contestant.name(), workload -> cell.apply(contestant, workload))));
     return table.toString();

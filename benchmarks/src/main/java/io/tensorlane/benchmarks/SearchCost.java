@@ -66,7 +66,7 @@ final class SearchCost {
   }
 
   public static void main(String[] args) throws Exception {
-    try (SparkSession spark = StandaloneSection.spark()) {
+    try (SparkSession spark = StandaloneSection.spark(1)) {
       SearchCost cost =
           new SearchCost(
               spark,

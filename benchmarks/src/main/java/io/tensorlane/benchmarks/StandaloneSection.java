@@ -10,7 +10,7 @@ import org.apache.spark.sql.SparkSession;
 
 /**
  * What the sections that need no contestants share: a JVM of their own with the shipped jar, and a
- * Spark with one task slot.
+ * local Spark.
  */
 final class StandaloneSection {
   private StandaloneSection() {}
@@ -30,9 +30,11 @@ final class StandaloneSection {
     }
   }
 
-  static SparkSession spark() {
+  static SparkSession spark(int slots) {
     return SparkSession.builder()
-        .master("local[1]")
+        .master("local[" + slots + "]")
+        // So that a batch of images fits the heap.
+        .config("spark.sql.parquet.columnarReaderBatchSize", 512)
         .config("spark.ui.enabled", false)
         .getOrCreate();
   }

@@ -2,6 +2,7 @@ package io.tensorlane.benchmarks;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -15,7 +16,7 @@ interface Storage {
   Dataset<Row> read(SparkSession spark, StructType schema, Path folder);
 
   /** A baseline, given by its class's name, or else any Spark format. */
-  static Storage of(String format) {
+  static Storage of(String format, Map<String, String> writeOptions) {
     if (format.equals(ProtobufBaseline.class.getName())) {
       return new ProtobufBaseline();
     } else if (format.equals(LanceSdkBaseline.class.getName())) {
@@ -24,7 +25,7 @@ interface Storage {
     return new Storage() {
       @Override
       public void write(Dataset<Row> rows, Path folder) {
-        rows.write().format(format).save(folder.toString());
+        rows.write().format(format).options(writeOptions).save(folder.toString());
       }
 
       @Override

@@ -7,16 +7,13 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Iterator;
-import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.io.compress.GzipCodec;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,17 +28,18 @@ public final class Worker {
 
   private static final int FILES = 2;
 
-  private final SparkSession spark;
-  private final Storage storage;
+  private final String format;
   private final Workload workload;
-  private final long rows;
   private final Path stored;
   private final Path scratch;
+  private SparkSession spark = StandaloneSection.spark(1);
+  private Storage storage;
+  private long rows;
   private @Nullable Dataset<Row> source;
 
-  private Worker(SparkSession spark, String format, Workload workload, long rows, Path folder) {
-    this.spark = spark;
-    this.storage = Storage.of(format);
+  private Worker(String format, Workload workload, long rows, Path folder) {
+    this.format = format;
+    this.storage = Storage.of(format, Map.of());
     this.workload = workload;
     this.rows = rows;
     this.stored = folder.resolve("stored");
@@ -50,19 +48,15 @@ public final class Worker {
 
   /** Takes a format, a workload, a number of rows and a folder to write to. */
   public static void main(String[] args) throws IOException {
-    try (SparkSession spark =
-        SparkSession.builder()
-            .master("local[1]")
-            .config("spark.ui.enabled", false)
-            .config("spark.sql.parquet.columnarReaderBatchSize", 512)
-            .getOrCreate()) {
-      Worker worker =
-          new Worker(
-              spark, args[0], Workload.valueOf(args[1]), Long.parseLong(args[2]), Path.of(args[3]));
+    Worker worker =
+        new Worker(args[0], Workload.valueOf(args[1]), Long.parseLong(args[2]), Path.of(args[3]));
+    try {
       BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
       for (String command = commands.readLine(); command != null; command = commands.readLine()) {
         System.out.println(ANSWER + worker.run(command));
       }
+    } finally {
+      worker.spark.stop();
     }
   }
 
@@ -71,7 +65,22 @@ public final class Worker {
       case "store" -> store(source());
       case "store-one-file" -> store(GeneratedRows.load(spark, workload, rows, 1));
       case "store-streaming" -> store(GeneratedRows.load(spark, workload, rows, FILES));
-      case "copy-to-lance" -> copySeconds();
+      case "copy" -> copySeconds(storage);
+      case "copy-to-lance" -> copySeconds(Storage.of("lance", Map.of()));
+      case "use-gzip" -> {
+        storage = Storage.of(format, Map.of("codec", GzipCodec.class.getName()));
+        yield 0;
+      }
+      case "use-tenfold-rows" -> {
+        rows *= 10;
+        yield rows;
+      }
+      case "use-two-slots" -> {
+        spark.stop();
+        spark = StandaloneSection.spark(2);
+        source = null;
+        yield 0;
+      }
       case "check" -> check();
       case "peak-native-bytes" -> peakNativeBytes();
       default ->
@@ -91,42 +100,54 @@ public final class Worker {
 
   /** Gives the size in bytes. */
   private long store(Dataset<Row> data) throws IOException {
+    FileUtil.fullyDelete(stored.toFile());
     storage.write(data, stored);
     return FileUtil.getDU(stored.toFile());
   }
 
-  /** Fails unless both reads give the rows that were written. Gives their number. */
+  /** Fails unless the reads give the rows that were written. Gives their number. */
   private long check() {
     Dataset<Row> expected =
         source != null ? source : GeneratedRows.load(spark, workload, rows, FILES);
     requireSame(expected, read());
     if (source != null) {
       requireSame(narrow(source), narrow(read()));
+      requireSame(filtered(source), filtered(read()));
     }
     return rows;
   }
 
   private double seconds(Operation operation) throws IOException {
-    if (operation != Operation.WRITE) {
-      long start = System.nanoTime();
-      drain(operation == Operation.READ ? read() : narrow(read()));
-      return (System.nanoTime() - start) / 1e9;
-    }
     long start = System.nanoTime();
-    drain(source());
-    long sourceRead = System.nanoTime();
-    storage.write(source(), scratch);
-    long written = System.nanoTime();
-    FileUtil.fullyDelete(scratch.toFile());
-    return ((written - sourceRead) - (sourceRead - start)) / 1e9;
+    switch (operation) {
+      case READ -> drain(read());
+      case NARROW -> drain(narrow(read()));
+      case FILTERED -> drain(filtered(read()));
+      case BARE -> require(BareRead.of(Format.named(format), stored) == rows, "rows");
+      case INFER ->
+          require(
+              spark.read().format(format).load(stored.toString()).schema().size()
+                  == workload.schema().size(),
+              "columns");
+      case WRITE -> {
+        drain(source());
+        double sourceSeconds = secondsSince(start);
+        return writeSeconds(storage, source()) - sourceSeconds;
+      }
+    }
+    return secondsSince(start);
   }
 
-  private double copySeconds() {
+  private double copySeconds(Storage target) throws IOException {
+    return writeSeconds(target, read());
+  }
+
+  private double writeSeconds(Storage target, Dataset<Row> data) throws IOException {
     long start = System.nanoTime();
-    read().write().format("lance").save(scratch.toString());
-    long written = System.nanoTime();
+    target.write(data, scratch);
+    double seconds = secondsSince(start);
     FileUtil.fullyDelete(scratch.toFile());
-    return (written - start) / 1e9;
+    return seconds;
   }
 
   private double querySeconds(String[] parts) {
@@ -138,6 +159,10 @@ public final class Worker {
             .option("columnar", parts[0])
             .load(stored.toString())
             .selectExpr(Arrays.copyOfRange(parts, 1, parts.length)));
+    return secondsSince(start);
+  }
+
+  private static double secondsSince(long start) {
     return (System.nanoTime() - start) / 1e9;
   }
 
@@ -146,7 +171,7 @@ public final class Worker {
    * off Linux.
    */
   private static double peakNativeBytes() {
-    return ProcessMemory.peakBytes(ProcessHandle.current().pid())
+    return ProcessStatus.peakBytes(ProcessHandle.current().pid())
         - (double) Runtime.getRuntime().totalMemory();
   }
 
@@ -158,36 +183,22 @@ public final class Worker {
     return data.selectExpr(workload.narrowColumns());
   }
 
+  private Dataset<Row> filtered(Dataset<Row> data) {
+    return data.where(workload.rareCondition());
+  }
+
   private static void drain(Dataset<Row> data) {
     data.write().format("noop").mode(SaveMode.Overwrite).save();
   }
 
   private static void requireSame(Dataset<Row> expected, Dataset<Row> actual) {
-    if (!digest(expected).equals(digest(actual))) {
+    require(RowDigest.of(expected).equals(RowDigest.of(actual)), "rows");
+  }
+
+  private static void require(boolean same, String things) {
+    if (!same) {
       throw new IllegalStateException(
-          "The rows that were read differ from those that were written");
+          "The " + things + " that were read differ from those that were written");
     }
-  }
-
-  /**
-   * The count, and a sum of hashes of the rows in Spark's binary form, which ignores their order.
-   */
-  private static List<Long> digest(Dataset<Row> data) {
-    StructType schema = data.schema();
-    return data.queryExecution()
-        .toRdd()
-        .toJavaRDD()
-        .mapPartitions(rows -> List.of(digest(rows, schema)).iterator())
-        .reduce((one, other) -> List.of(one.get(0) + other.get(0), one.get(1) + other.get(1)));
-  }
-
-  private static List<Long> digest(Iterator<InternalRow> rows, StructType schema) {
-    UnsafeProjection binary = UnsafeProjection.create(schema);
-    long count = 0;
-    long hashes = 0;
-    for (; rows.hasNext(); count++) {
-      hashes += binary.apply(rows.next()).hashCode();
-    }
-    return List.of(count, hashes);
   }
 }

@@ -69,6 +69,24 @@ final class WorkerProcess implements AutoCloseable {
     return folder;
   }
 
+  /** Confines all threads to some cores, such as {@code 0,1}. It needs Linux's taskset. */
+  void pinTo(String cores) throws IOException {
+    Process taskset =
+        new ProcessBuilder(
+                "taskset",
+                "--all-tasks",
+                "--cpu-list",
+                "--pid",
+                cores,
+                Long.toString(process.pid()))
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
+    if (taskset.onExit().join().exitValue() != 0) {
+      throw new IOException("taskset failed; its error is above");
+    }
+  }
+
   double ask(String command) throws IOException {
     process.getOutputStream().write((command + "\n").getBytes(UTF_8));
     process.getOutputStream().flush();

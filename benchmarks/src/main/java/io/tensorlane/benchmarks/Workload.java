@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The datasets that are measured. A row's values follow from its number alone. */
 enum Workload {
-  CLICKS(500_000, "label", "dense_0") {
+  CLICKS(500_000, "dense_0 < 0.01f", "label", "dense_0") {
     @Override
     List<Column> columns() {
       List<Column> columns = new ArrayList<>(List.of(LABEL));
@@ -36,7 +36,7 @@ enum Workload {
     }
   },
 
-  ADS(60_000, "label", "list_0") {
+  ADS(60_000, "id_0 < 1000000", "label", "list_0") {
     @Override
     List<Column> columns() {
       List<Column> columns = new ArrayList<>(List.of(LABEL));
@@ -52,14 +52,14 @@ enum Workload {
     }
   },
 
-  TOKENS(40_000, "id") {
+  TOKENS(40_000, "id < 1000000", "id") {
     @Override
     List<Column> columns() {
       return List.of(ID, new Column("tokens", LONGS, random -> longs(random, 2048, 50_000)));
     }
   },
 
-  IMAGES(4_000, "label") {
+  IMAGES(4_000, "id < 1000000", "label") {
     @Override
     List<Column> columns() {
       return List.of(
@@ -67,7 +67,7 @@ enum Workload {
     }
   },
   /** Not a contest: it measures Lance's memory. */
-  VIDEOS(2_000, "id") {
+  VIDEOS(2_000, "id < 1000000", "id") {
     @Override
     List<Column> columns() {
       return List.of(
@@ -89,7 +89,10 @@ enum Workload {
   private final int rows;
   private final String narrowColumns;
 
-  Workload(int rows, String... narrowColumns) {
+  private final String rareCondition;
+
+  Workload(int rows, String rareCondition, String... narrowColumns) {
+    this.rareCondition = rareCondition;
     this.rows = rows;
     this.narrowColumns = String.join(",", narrowColumns);
   }
@@ -98,6 +101,11 @@ enum Workload {
 
   long rows(double scale) {
     return Math.max(1, Math.round(rows * scale));
+  }
+
+  /** About 1% of the rows meet it. */
+  String rareCondition() {
+    return rareCondition;
   }
 
   String[] narrowColumns() {

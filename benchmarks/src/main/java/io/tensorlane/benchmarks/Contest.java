@@ -1,0 +1,81 @@
+package io.tensorlane.benchmarks;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Runs contestants in turns, each in a JVM of its own, and gives the tables of their medians. */
+record Contest(
+    WorkerProcess.Starter workers,
+    List<Contestant> ours,
+    List<Contestant> others,
+    List<Operation> operations,
+    boolean gzip) {
+  /** A turn repeats a quick operation for about this long, because short times swing the most. */
+  private static final double TURN_SECONDS = 1.5;
+
+  private static final int MAX_REPEATS = 10;
+
+  String run(List<Workload> workloads, int rounds, double scale, String heap) throws IOException {
+    List<Contestant> contestants = Stream.concat(ours.stream(), others.stream()).toList();
+    Results results = new Results(contestants, ours, workloads);
+    for (Workload workload : workloads) {
+      List<WorkerProcess> running = new ArrayList<>();
+      try {
+        for (Contestant contestant : contestants) {
+          System.err.printf("%s: storing and checking %s%n", workload, contestant.name());
+          WorkerProcess worker = workers.start(contestant, workload, workload.rows(scale), heap);
+          running.add(worker);
+          if (gzip) {
+            worker.ask("use-gzip");
+          }
+          results.addSize(contestant, workload, worker.ask("store"));
+          worker.ask("check");
+        }
+        for (int round = 0; round <= rounds; round++) {
+          System.err.printf("%s: round %d of %d%n", workload, round, rounds);
+          playRound(
+              running, workload, round == 0 ? new Results(contestants, ours, workloads) : results);
+        }
+      } finally {
+        for (WorkerProcess worker : running) {
+          worker.close();
+        }
+      }
+    }
+    return Stream.concat(
+            operations.stream().map(results::timeTable), Stream.of(results.sizeTable()))
+        .collect(Collectors.joining("\n", gzip ? "With gzip:\n\n" : "", ""));
+  }
+
+  private void playRound(List<WorkerProcess> running, Workload workload, Results results)
+      throws IOException {
+    for (Operation operation : operations) {
+      for (WorkerProcess worker : running) {
+        double spent = 0;
+        for (int repeat = 0;
+            takesPart(worker.contestant(), operation)
+                && repeat < MAX_REPEATS
+                && spent < TURN_SECONDS;
+            repeat++) {
+          double seconds = worker.ask(operation.name());
+          results.addTime(operation, worker.contestant(), workload, seconds);
+          spent += seconds;
+        }
+      }
+    }
+  }
+
+  /** The baselines neither filter nor infer. */
+  private boolean takesPart(Contestant contestant, Operation operation) {
+    boolean connector = !contestant.jars().isEmpty();
+    return switch (operation) {
+      case READ, NARROW, WRITE -> true;
+      case FILTERED -> connector || contestant.equals(Contestant.PARQUET);
+      case BARE -> ours.contains(contestant);
+      case INFER -> connector && Format.TFRECORD.isProvidedBy(contestant.format());
+    };
+  }
+}
