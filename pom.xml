@@ -63,6 +63,12 @@
         <scope>test</scope>
       </dependency>
       <dependency>
+        <groupId>com.code-intelligence</groupId>
+        <artifactId>jazzer-junit</artifactId>
+        <version>0.30.0</version>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
         <groupId>org.tensorflow</groupId>
         <artifactId>tensorflow-core-api</artifactId>
         <version>${tensorflow.version}</version>

@@ -15,8 +15,7 @@ final class VacuumCommand extends TableCommand {
   @Option(
       names = "--retain-hours",
       paramLabel = "N",
-      description =
-          "Keep the versions that are younger than this. By default 168, which is 7 days.")
+      description = "Keep the versions that were current within this time. By default 168: 7 days.")
   private @Nullable Integer hours;
 
   @Option(names = "--dry-run", description = "Only count what would be removed.")

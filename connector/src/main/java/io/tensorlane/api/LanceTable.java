@@ -125,7 +125,7 @@ public final class LanceTable {
     return rows(upkeep().optimize(texts(options)));
   }
 
-  /** Removes the untagged versions that are older than 7 days, and their files. */
+  /** Removes the untagged versions that were replaced over 7 days ago, and their files. */
   public Dataset<Row> vacuum() {
     return vacuum(Map.of());
   }

@@ -45,13 +45,14 @@ class ClusterIT extends LocalSparkTest {
               () -> {
                 Jvm.Result result =
                     Jvm.submitToCluster(
-                        folder,
-                        RemoteJob.class,
-                        List.of(
-                            "spark.eventLog.enabled=true",
-                            "spark.eventLog.compress=false",
-                            "spark.eventLog.dir=" + events),
-                        arguments);
+                            folder,
+                            RemoteJob.class,
+                            List.of(
+                                "spark.eventLog.enabled=true",
+                                "spark.eventLog.compress=false",
+                                "spark.eventLog.dir=" + events),
+                            arguments)
+                        .finish();
                 assertThat(result.exitCode()).as(result.err()).isZero();
                 assertThat(result.out().lines())
                     .containsSubsequence("[4950]", "[4950]", "[4950]", "[[42], [41]]", "100");

@@ -1,14 +1,12 @@
 package io.tensorlane.shipped;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.File;
+import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import java.util.stream.Collectors;
@@ -19,50 +17,47 @@ final class Jvm {
   static final Path FULL_JAR = jar("tensorlane-");
   static final Path TFRECORD_JAR = jar("tensorlane-tfrecord-");
 
+  static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
+
   record Result(int exitCode, String out, String err) {}
 
   private Jvm() {}
 
   static Result run(Path folder, List<Path> extraClasspath, List<String> arguments)
       throws Exception {
+    return start(folder, extraClasspath, arguments).finish();
+  }
+
+  static RunningJvm start(Path folder, List<Path> extraClasspath, List<String> arguments)
+      throws IOException {
     List<String> command =
         new ArrayList<>(
             List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                JAVA.toString(),
                 "@" + System.getProperty("tensorlane.jvmOptions"),
                 "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-Djava.io.tmpdir=" + temporaryFolder(),
                 "-cp",
                 classpath(extraClasspath)));
     command.addAll(arguments);
-    Path out = Files.createTempFile(folder, "jvm", ".out");
-    Path err = Files.createTempFile(folder, "jvm", ".err");
-    ProcessBuilder jvm =
-        new ProcessBuilder(command)
-            .directory(folder.toFile())
-            .redirectOutput(out.toFile())
-            .redirectError(err.toFile());
+    ProcessBuilder jvm = new ProcessBuilder(command);
     // A local cluster starts its executors from there.
     jvm.environment().put("SPARK_HOME", folder.toString());
     jvm.environment().put("SPARK_SCALA_VERSION", "none");
-    Process process = jvm.start();
-    try {
-      assertThat(process.waitFor(5, TimeUnit.MINUTES)).as("the JVM exits by itself").isTrue();
-      return new Result(process.exitValue(), Files.readString(out), Files.readString(err));
-    } finally {
-      process.descendants().forEach(ProcessHandle::destroyForcibly);
-      process.destroyForcibly();
-    }
+    return new RunningJvm(jvm, folder);
   }
 
   /**
    * Runs a job of one class through spark-submit, with Kryo, retries, and the connector in --jars.
    */
   static Result submit(Path folder, Path connector, Class<?> job, String heap) throws Exception {
-    return submit(folder, connector, job, heap, List.of("spark.master=local[2,2]"), List.of());
+    return submit(folder, connector, job, heap, List.of("spark.master=local[2,2]"), List.of())
+        .finish();
   }
 
   /** With two executor JVMs, whose logs lie under the folder. */
-  static Result submitToCluster(
+  static RunningJvm submitToCluster(
       Path folder, Class<?> job, List<String> settings, List<String> arguments) throws Exception {
     Files.createDirectories(folder.resolve("jars"));
     List<String> cluster =
@@ -72,7 +67,9 @@ final class Jvm {
             "spark.scheduler.minRegisteredResourcesRatio=1",
             "spark.scheduler.maxRegisteredResourcesWaitingTime=3m",
             "spark.executor.extraClassPath=" + classpath(List.of()),
-            "spark.executor.extraJavaOptions=-XX:TieredStopAtLevel=1");
+            "spark.executor.extraJavaOptions=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC \"-Djava.io.tmpdir="
+                + temporaryFolder()
+                + "\"");
     return submit(
         folder,
         FULL_JAR,
@@ -82,7 +79,7 @@ final class Jvm {
         arguments);
   }
 
-  private static Result submit(
+  private static RunningJvm submit(
       Path folder,
       Path connector,
       Class<?> job,
@@ -107,7 +104,7 @@ final class Jvm {
         .forEach(setting -> command.addAll(List.of("--conf", setting)));
     command.addAll(List.of("--jars", connector.toString(), "--class", job.getName(), "job.jar"));
     command.addAll(arguments);
-    return run(folder, List.of(), command);
+    return start(folder, List.of(), command);
   }
 
   private static String classpath(List<Path> extraClasspath) {
@@ -123,6 +120,11 @@ final class Jvm {
                             .matches(
                                 "(tensorlane|lance|jar-jni|arrow-c-data|arrow-dataset|picocli|tensorflow|protobuf|jspecify|spark-mllib).*")))
         .collect(Collectors.joining(File.pathSeparator));
+  }
+
+  /** In the build's folder, because a JVM that is killed leaves Lance's library behind. */
+  private static Path temporaryFolder() throws IOException {
+    return Files.createDirectories(Path.of("child-tmp").toAbsolutePath());
   }
 
   private static Path jar(String prefix) {

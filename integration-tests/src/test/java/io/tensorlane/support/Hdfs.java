@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -21,7 +22,35 @@ public final class Hdfs implements AuditLogger {
   public record Request(String command, String path) {}
 
   private static final Queue<Request> REQUESTS = new ConcurrentLinkedQueue<>();
+  private static final Queue<Hold> HOLDS = new ConcurrentLinkedQueue<>();
   private static MiniDFSCluster cluster;
+
+  /**
+   * Keeps the NameNode from answering some requests, which it has carried out, until it is closed.
+   */
+  public static final class Hold implements AutoCloseable {
+    private final String command;
+    private final String pathPattern;
+    private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+    private volatile boolean reached;
+
+    /** The path of a rename is its target. */
+    public Hold(String command, String pathPattern) {
+      this.command = command;
+      this.pathPattern = pathPattern;
+      HOLDS.add(this);
+    }
+
+    public boolean isReached() {
+      return reached;
+    }
+
+    @Override
+    public void close() {
+      HOLDS.remove(this);
+      closed.complete(true);
+    }
+  }
 
   public static synchronized DistributedFileSystem files() throws IOException {
     if (cluster == null) {
@@ -43,6 +72,12 @@ public final class Hdfs implements AuditLogger {
     return folder;
   }
 
+  public static synchronized void restartDataNode() throws IOException {
+    cluster.restartDataNode(0, /* keepPort= */ true);
+    cluster.waitActive();
+    cluster.triggerBlockReports();
+  }
+
   public static List<Request> requestsDuring(Callable<?> work) throws Exception {
     REQUESTS.clear();
     work.call();
@@ -62,5 +97,12 @@ public final class Hdfs implements AuditLogger {
       String target,
       FileStatus status) {
     REQUESTS.add(new Request(command, String.valueOf(source)));
+    for (Hold hold : HOLDS) {
+      if (command.equals(hold.command)
+          && String.valueOf(target != null ? target : source).matches(hold.pathPattern)) {
+        hold.reached = true;
+        hold.closed.join();
+      }
+    }
   }
 }

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
@@ -55,6 +56,39 @@ class WriteTest extends SparkTestBase {
 
     assertThat(ids(reader().load(target()))).containsExactly(0L, 2L, 10L, 30L);
     assertThat(reader().load(target() + "/p=0").columns()).containsExactly("id");
+  }
+
+  @Test
+  @Tag("smoke")
+  void anAppendNeitherPublishesNorDeletesTheFilesOfAnotherJob() throws IOException {
+    append("SELECT 0L AS id");
+    assertThat(folder.resolve("_temporary")).doesNotExist();
+    Path foreign =
+        Files.createDirectories(folder.resolve("_temporary/0/task_1_0000_m_000000"))
+            .resolve("part-0.tfrecord");
+    Files.write(foreign, ReferenceFiles.framesWithIds(5));
+
+    append("SELECT 1L AS id");
+
+    assertThat(ids(load())).containsExactly(0L, 1L);
+    assertThat(foreign).exists();
+  }
+
+  @Test
+  void aChosenCommitterStaysInPlace() throws IOException {
+    Files.write(
+        Files.createDirectories(folder.resolve("_temporary/0/task_1_0000_m_000009"))
+            .resolve("part-0.tfrecord"),
+        ReferenceFiles.framesWithIds(1));
+    spark
+        .conf()
+        .set(
+            "spark.sql.sources.outputCommitterClass",
+            "org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter");
+
+    append("SELECT 1L AS id");
+
+    assertThat(ids(load())).as("Hadoop's own takes all that it finds").containsExactly(0L, 1L);
   }
 
   @Test

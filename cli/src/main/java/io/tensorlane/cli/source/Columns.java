@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -16,7 +17,7 @@ public final class Columns {
   private Columns() {}
 
   public static Column named(String name) {
-    return functions.col("`" + name.replace("`", "``") + "`");
+    return functions.col(QuotingUtils.quoteIdentifier(name));
   }
 
   /** The exact spelling, or else the only one in another letter case. */

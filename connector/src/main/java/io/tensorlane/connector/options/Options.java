@@ -3,6 +3,7 @@ package io.tensorlane.connector.options;
 import io.tensorlane.format.UsageException;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +25,18 @@ public final class Options {
 
   public Options(Map<String, String> given) {
     values.putAll(given);
+  }
+
+  /** For an action that passes no option on, so that any unknown key is a mistake. */
+  public static Options only(List<String> keys, Map<String, String> given, String action) {
+    for (String key : given.keySet()) {
+      if (keys.stream().noneMatch(key::equalsIgnoreCase)) {
+        throw new UsageException(
+            "%s has no option '%s'. It has %s."
+                .formatted(action, key, keys.isEmpty() ? "none" : keys));
+      }
+    }
+    return new Options(given);
   }
 
   public static UsageException invalid(String key, String value, String remedy) {

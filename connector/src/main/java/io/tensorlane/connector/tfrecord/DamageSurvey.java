@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -50,10 +49,10 @@ public final class DamageSurvey {
   private static FileDamage check(FileSplit file, ReadOptions options, Configuration hadoop)
       throws IOException {
     FileDamage damage = new FileDamage(file.path().toString());
-    TaskContext task = TaskContext.get();
+
     try (SplitRecords records = new SplitRecords(file, options, hadoop, damage)) {
       while (records.next()) {
-        task.killTaskIfInterrupted();
+
         damage.countSoundRecord();
       }
     } catch (DataException foreignFile) {

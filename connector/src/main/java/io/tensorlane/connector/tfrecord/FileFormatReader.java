@@ -1,6 +1,7 @@
 package io.tensorlane.connector.tfrecord;
 
-import io.tensorlane.deserializer.example.RecordDeserializer;
+import io.tensorlane.connector.interop.Unchecked;
+import io.tensorlane.deserializer.example.RecordSelector;
 import io.tensorlane.deserializer.example.Spellings;
 import java.io.IOException;
 import java.io.Serializable;
@@ -34,7 +35,7 @@ final class FileFormatReader
 
   @Override
   public scala.collection.Iterator<InternalRow> apply(PartitionedFile file) {
-    return new Rows(FileSplit.of(file), plan.newDeserializer(spellings));
+    return new Rows(FileSplit.of(file), plan.newDeserializer(spellings, EarlyFilter.NONE));
   }
 
   private void countDrop() {
@@ -43,21 +44,15 @@ final class FileFormatReader
     }
   }
 
-  /** Spark tells a missing file from a corrupt one by the exception's class, so none is wrapped. */
-  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
-  private static <T extends Exception> T unchanged(IOException failure) throws T {
-    throw (T) failure;
-  }
-
   private final class Rows extends AbstractIterator<InternalRow> implements TaskCompletionListener {
     private final FileSplit split;
 
     // Both are let go at the end, because the task holds its listeners until it completes.
-    private @Nullable RecordDeserializer deserializer;
+    private @Nullable RecordSelector deserializer;
     private @Nullable SplitRecords records;
     private @Nullable InternalRow pending;
 
-    Rows(FileSplit split, RecordDeserializer deserializer) {
+    Rows(FileSplit split, RecordSelector deserializer) {
       this.split = split;
       this.deserializer = deserializer;
     }
@@ -69,7 +64,8 @@ final class FileFormatReader
           SplitRecords open = records != null ? records : open();
           pending = open.next() ? open.decode(deserializer) : null;
         } catch (IOException e) {
-          throw FileFormatReader.<RuntimeException>unchanged(e);
+          // Spark tells a missing file from a corrupt one by the exception's class.
+          throw Unchecked.raise(e);
         } finally {
           if (pending == null) {
             release();

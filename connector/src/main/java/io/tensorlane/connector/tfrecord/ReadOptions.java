@@ -43,6 +43,11 @@ record ReadOptions(
     DROPMALFORMED
   }
 
+  /** For what Hadoop's settings play no part in. It spares the copy of them that a read takes. */
+  static ReadOptions parse(SparkSession session, Map<String, String> given) {
+    return parse(session, given, session.sparkContext().hadoopConfiguration());
+  }
+
   static ReadOptions parse(SparkSession session, Map<String, String> given, Configuration hadoop) {
     Options options = new Options(given);
     FileSourceOptions fileOptions = new FileSourceOptions(ScalaCollections.toScalaMap(given));

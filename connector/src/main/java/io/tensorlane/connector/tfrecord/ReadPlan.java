@@ -3,13 +3,13 @@ package io.tensorlane.connector.tfrecord;
 import io.tensorlane.connector.hadoop.HadoopSettings;
 import io.tensorlane.deserializer.example.ExampleDeserializer;
 import io.tensorlane.deserializer.example.RecordDeserializer;
+import io.tensorlane.deserializer.example.RecordSelector;
 import io.tensorlane.deserializer.example.Spellings;
 import io.tensorlane.format.tfrecord.RecordLayout;
 import io.tensorlane.format.tfrecord.RecordType;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Arrays;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -21,12 +21,6 @@ import org.apache.spark.sql.types.StructType;
 record ReadPlan(
     ReadOptions options, StructType dataSchema, StructType readSchema, HadoopSettings hadoop)
     implements Serializable {
-
-  static ReadPlan of(
-      ReadOptions options, StructType dataSchema, StructType readSchema, Configuration hadoop) {
-    checkSchema(dataSchema, options);
-    return new ReadPlan(options, dataSchema, readSchema, new HadoopSettings(hadoop));
-  }
 
   static void checkSchema(StructType dataSchema, ReadOptions options) {
     if (options.recordType() == RecordType.BYTE_ARRAY) {
@@ -41,7 +35,7 @@ record ReadPlan(
         split, options, hadoop.configuration(), SplitRecords.warnOnceAnd(countDrop));
   }
 
-  RecordDeserializer newDeserializer(Spellings spellings) {
+  RecordSelector newDeserializer(Spellings spellings, EarlyFilter filter) {
     if (readSchema.isEmpty()) {
       return RecordDeserializer.withoutColumns();
     } else if (options.recordType() == RecordType.BYTE_ARRAY) {
@@ -49,10 +43,12 @@ record ReadPlan(
     }
     int[] ordinals =
         Arrays.stream(readSchema.fieldNames()).mapToInt(dataSchema::fieldIndex).toArray();
-    return new ExampleDeserializer(
-        new RecordLayout(dataSchema, options.matching()),
-        ordinals,
-        options.recordType(),
-        spellings);
+    return filter.applyTo(
+        new ExampleDeserializer(
+            new RecordLayout(dataSchema, options.matching()),
+            ordinals,
+            options.recordType(),
+            spellings),
+        readSchema);
   }
 }

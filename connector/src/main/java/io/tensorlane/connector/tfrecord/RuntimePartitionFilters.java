@@ -8,6 +8,7 @@ import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.Literal;
 import org.apache.spark.sql.connector.expressions.NamedReference;
@@ -21,7 +22,7 @@ final class RuntimePartitionFilters {
 
   static NamedReference[] attributes(StructType partitionColumns) {
     return Arrays.stream(partitionColumns.fieldNames())
-        .map(name -> Expressions.column("`" + name.replace("`", "``") + "`"))
+        .map(name -> Expressions.column(QuotingUtils.quoteIdentifier(name)))
         .toArray(NamedReference[]::new);
   }
 

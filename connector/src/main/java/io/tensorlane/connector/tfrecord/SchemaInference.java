@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
-import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -97,11 +96,11 @@ final class SchemaInference {
   private static void surveyRecords(
       SplitRecords records, String file, long maxBytes, RecordSurveyor surveyor)
       throws IOException {
-    TaskContext task = TaskContext.get();
+
     RecordReader record = records.current();
     long bytesRead = 0;
     while (bytesRead < maxBytes && records.next()) {
-      task.killTaskIfInterrupted();
+
       try {
         surveyor.survey(record.bytes(), record.offset(), record.length(), file, record.position());
       } catch (DataException e) {

@@ -1,6 +1,6 @@
 package io.tensorlane.connector.tfrecord;
 
-import io.tensorlane.deserializer.example.RecordDeserializer;
+import io.tensorlane.deserializer.example.RecordSelector;
 import io.tensorlane.deserializer.framing.DropListener;
 import io.tensorlane.deserializer.framing.RecordFiles;
 import io.tensorlane.deserializer.framing.RecordReader;
@@ -11,6 +11,7 @@ import io.tensorlane.format.tfrecord.RecordType;
 import java.io.Closeable;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -23,6 +24,7 @@ final class SplitRecords implements Closeable {
   private final HadoopFile file;
   private final RecordReader reader;
   private final DropListener listener;
+  private final @Nullable TaskContext task = TaskContext.get();
   private final @Nullable RecordValidator validator;
 
   SplitRecords(FileSplit split, ReadOptions options, Configuration hadoop, DropListener listener)
@@ -61,6 +63,10 @@ final class SplitRecords implements Closeable {
 
   boolean next() throws IOException {
     while (reader.next()) {
+      if (task != null) {
+        // Spark looks for a cancellation only between rows, and many records may give none.
+        task.killTaskIfInterrupted();
+      }
       if (isWellFormed()) {
         return true;
       }
@@ -73,7 +79,7 @@ final class SplitRecords implements Closeable {
     return reader;
   }
 
-  InternalRow decode(RecordDeserializer deserializer) {
+  @Nullable InternalRow decode(RecordSelector deserializer) {
     try {
       return deserializer.deserialize(reader.bytes(), reader.offset(), reader.length());
     } catch (DataException e) {

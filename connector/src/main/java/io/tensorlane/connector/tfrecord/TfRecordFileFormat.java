@@ -1,7 +1,9 @@
 package io.tensorlane.connector.tfrecord;
 
+import io.tensorlane.connector.hadoop.HadoopSettings;
 import io.tensorlane.connector.interop.JavaFileFormat;
 import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.connector.interop.SessionHooks;
 import io.tensorlane.format.tfrecord.RecordLayout;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +33,12 @@ public final class TfRecordFileFormat extends JavaFileFormat implements DataSour
 
   public TfRecordFileFormat() {}
 
+  /** This class, once the active session checks its writes. */
+  static Class<TfRecordFileFormat> guarded() {
+    SessionHooks.addOptimization(new WriteGuard());
+    return TfRecordFileFormat.class;
+  }
+
   @Override
   public String shortName() {
     return TfRecordSource.NAME;
@@ -51,10 +59,7 @@ public final class TfRecordFileFormat extends JavaFileFormat implements DataSour
   @Override
   public boolean isSplitable(
       SparkSession session, scala.collection.immutable.Map<String, String> options, Path path) {
-    // This is asked for each file, so it spares itself a copy of the Hadoop settings, which play no
-    // part.
-    Configuration hadoop = session.sparkContext().hadoopConfiguration();
-    return ReadOptions.parse(session, ScalaCollections.toJavaMap(options), hadoop).splits(path);
+    return ReadOptions.parse(session, ScalaCollections.toJavaMap(options)).splits(path);
   }
 
   @Override
@@ -66,12 +71,14 @@ public final class TfRecordFileFormat extends JavaFileFormat implements DataSour
       Configuration hadoop) {
     OptionKeys.warnOfTypos(options);
     ReadOptions parsed = ReadOptions.parse(session, options, hadoop);
+    ReadPlan.checkSchema(dataSchema, parsed);
     // This route has no custom metrics, but a named accumulator shows on the stage's page.
     LongAccumulator dropped =
         parsed.framing().dropMalformed()
             ? session.sparkContext().longAccumulator(ScanMetrics.DROPPED_DESCRIPTION)
             : null;
-    return new FileFormatReader(ReadPlan.of(parsed, dataSchema, requiredSchema, hadoop), dropped);
+    return new FileFormatReader(
+        new ReadPlan(parsed, dataSchema, requiredSchema, new HadoopSettings(hadoop)), dropped);
   }
 
   @Override
@@ -89,6 +96,7 @@ public final class TfRecordFileFormat extends JavaFileFormat implements DataSour
               + " zlib.",
           parsed.codec().suffix());
     }
+    IsolatedCommitter.useFor(job);
     return new TfRecordOutputWriter.Factory(parsed);
   }
 

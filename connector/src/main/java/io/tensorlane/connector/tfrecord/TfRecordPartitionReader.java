@@ -2,7 +2,7 @@ package io.tensorlane.connector.tfrecord;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tensorlane.deserializer.example.RecordDeserializer;
+import io.tensorlane.deserializer.example.RecordSelector;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class TfRecordPartitionReader implements PartitionReader<InternalRow> {
   private final Iterator<PartitionedFile> files;
   private final ReadPlan plan;
-  private final RecordDeserializer deserializer;
+  private final RecordSelector deserializer;
   private final boolean withMetadata;
   private final ScanMetrics metrics;
   private final boolean limited;
@@ -38,7 +38,7 @@ final class TfRecordPartitionReader implements PartitionReader<InternalRow> {
   TfRecordPartitionReader(
       List<PartitionedFile> files,
       ReadPlan plan,
-      RecordDeserializer deserializer,
+      RecordSelector deserializer,
       boolean withMetadata,
       long limit,
       ScanMetrics metrics) {
@@ -85,14 +85,16 @@ final class TfRecordPartitionReader implements PartitionReader<InternalRow> {
   }
 
   private boolean readRow(SplitRecords split) throws IOException {
-    if (!split.next()) {
-      return false;
+    while (split.next()) {
+      InternalRow features = split.decode(deserializer);
+      metrics.countRecord(split.current().length());
+      if (features != null) {
+        row = constants == null ? features : new JoinedRow(features, constants);
+        rowsLeft--;
+        return true;
+      }
     }
-    InternalRow features = split.decode(deserializer);
-    row = constants == null ? features : new JoinedRow(features, constants);
-    metrics.countRecord(split.current().length());
-    rowsLeft--;
-    return true;
+    return false;
   }
 
   private SplitRecords openNextFile() throws IOException {

@@ -14,6 +14,7 @@ final class TfRecordReaderFactory implements PartitionReaderFactory {
   private static final long serialVersionUID = 1L;
 
   private final ReadPlan plan;
+  private final EarlyFilter filter;
   private final boolean withMetadata;
   private final long limit;
 
@@ -22,7 +23,8 @@ final class TfRecordReaderFactory implements PartitionReaderFactory {
   private final Spellings spellings = new Spellings();
   private final ScanMetrics metrics = new ScanMetrics();
 
-  TfRecordReaderFactory(ReadPlan plan, boolean withMetadata, long limit) {
+  TfRecordReaderFactory(ReadPlan plan, EarlyFilter filter, boolean withMetadata, long limit) {
+    this.filter = filter;
     this.plan = plan;
     this.withMetadata = withMetadata;
     this.limit = limit;
@@ -32,6 +34,6 @@ final class TfRecordReaderFactory implements PartitionReaderFactory {
   public PartitionReader<InternalRow> createReader(InputPartition partition) {
     List<PartitionedFile> splits = List.of(((FilePartition) partition).files());
     return new TfRecordPartitionReader(
-        splits, plan, plan.newDeserializer(spellings), withMetadata, limit, metrics);
+        splits, plan, plan.newDeserializer(spellings, filter), withMetadata, limit, metrics);
   }
 }

@@ -1,5 +1,6 @@
 package io.tensorlane.connector.tfrecord;
 
+import io.tensorlane.connector.hadoop.HadoopSettings;
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.scan.UnsafeRowScan;
 import java.util.List;
@@ -31,6 +32,7 @@ final class TfRecordScan extends TextBasedFileScan
   private final PartitioningAwareFileIndex files;
   private final ScanColumns columns;
   private final List<Expression> partitionFilters;
+  private final EarlyFilter filter;
   private final long limit;
   private List<Expression> runtimeFilters = List.of();
 
@@ -39,12 +41,14 @@ final class TfRecordScan extends TextBasedFileScan
       PartitioningAwareFileIndex files,
       ScanColumns columns,
       List<Expression> partitionFilters,
+      EarlyFilter filter,
       long limit) {
     super(context.session(), new CaseInsensitiveStringMap(context.given()));
     this.context = context;
     this.files = files;
     this.columns = columns;
     this.partitionFilters = partitionFilters;
+    this.filter = filter;
     this.limit = limit;
   }
 
@@ -84,10 +88,9 @@ final class TfRecordScan extends TextBasedFileScan
     return ScalaCollections.toSeq(partitionFilters);
   }
 
-  /** Records have no statistics, so Spark applies all filters on features after the scan. */
   @Override
   public Seq<Expression> dataFilters() {
-    return ScalaCollections.toSeq(List.of());
+    return ScalaCollections.toSeq(filter.conditions());
   }
 
   /** Partition values and metadata are joined to a record's row, which makes it another kind. */
@@ -125,14 +128,19 @@ final class TfRecordScan extends TextBasedFileScan
     }
     List<Expression> allFilters =
         Stream.concat(partitionFilters.stream(), runtimeFilters.stream()).toList();
-    return new TfRecordScan(context, files, columns, allFilters, limit).planInputPartitions();
+    return new TfRecordScan(context, files, columns, allFilters, filter, limit)
+        .planInputPartitions();
   }
 
   @Override
   public PartitionReaderFactory createReaderFactory() {
     ReadPlan plan =
-        ReadPlan.of(context.options(), columns.allData(), columns.data(), context.hadoop());
-    return new TfRecordReaderFactory(plan, columns.withMetadata(), limit);
+        new ReadPlan(
+            context.options(),
+            columns.allData(),
+            columns.data(),
+            new HadoopSettings(context.hadoop()));
+    return new TfRecordReaderFactory(plan, filter, columns.withMetadata(), limit);
   }
 
   @Override
@@ -143,7 +151,7 @@ final class TfRecordScan extends TextBasedFileScan
   @Override
   public scala.collection.immutable.Map<String, String> getMetaData() {
     Map<String, String> shown = ScalaCollections.toJavaMap(super.getMetaData());
-    shown.remove("DataFilters");
+
     if (limit != NO_LIMIT) {
       shown.put("PushedLimit", Long.toString(limit));
     }

@@ -10,7 +10,7 @@ import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
 import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
 import org.apache.spark.sql.types.StructType;
 
-/** Takes the columns, partition filters and limit that Spark pushes down. */
+/** Takes the columns, filters and limit that Spark pushes down. */
 final class TfRecordScanBuilder extends JavaFileScanBuilder implements SupportsPushDownLimit {
   private final ReadContext context;
   private final PartitioningAwareFileIndex files;
@@ -50,6 +50,7 @@ final class TfRecordScanBuilder extends JavaFileScanBuilder implements SupportsP
         files,
         new ScanColumns(dataSchema, data, partition, withMetadata),
         ScalaCollections.toList(partitionFilters()),
+        EarlyFilter.of(ScalaCollections.toList(dataFilters()), data),
         limit);
   }
 

@@ -2,7 +2,6 @@ package io.tensorlane.connector.tfrecord;
 
 import io.tensorlane.connector.interop.JavaFileSource;
 import io.tensorlane.connector.interop.ScalaCollections;
-import io.tensorlane.connector.interop.SessionHooks;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.connector.catalog.Table;
@@ -26,8 +25,7 @@ public class TfRecordSource extends JavaFileSource {
 
   @Override
   public final Class<? extends FileFormat> fallbackFileFormat() {
-    SessionHooks.addOptimization(new WriteGuard());
-    return TfRecordFileFormat.class;
+    return TfRecordFileFormat.guarded();
   }
 
   @Override

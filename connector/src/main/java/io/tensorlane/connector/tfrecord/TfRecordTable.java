@@ -57,8 +57,7 @@ final class TfRecordTable extends JavaFileTable implements SupportsMetadataColum
 
   @Override
   public Class<? extends FileFormat> fallbackFileFormat() {
-    SessionHooks.addOptimization(new WriteGuard());
-    return TfRecordFileFormat.class;
+    return TfRecordFileFormat.guarded();
   }
 
   @Override
@@ -71,7 +70,7 @@ final class TfRecordTable extends JavaFileTable implements SupportsMetadataColum
   public synchronized StructType dataSchema() {
     if (dataSchema == null) {
       StructType schema = super.dataSchema().asNullable();
-      ReadPlan.checkSchema(schema, ReadContext.of(session, options.asCaseSensitiveMap()).options());
+      ReadPlan.checkSchema(schema, ReadOptions.parse(session, options.asCaseSensitiveMap()));
       dataSchema = schema;
     }
     return dataSchema;
@@ -89,8 +88,9 @@ final class TfRecordTable extends JavaFileTable implements SupportsMetadataColum
     merged.putAll(options.asCaseSensitiveMap());
     merged.putAll(scanOptions.asCaseSensitiveMap());
     // On Spark 3.5 a table is made before the query's own session becomes the active one.
-    return new TfRecordScanBuilder(
-        ReadContext.of(SparkSession.active(), merged), fileIndex(), dataSchema());
+    ReadContext context = ReadContext.of(SparkSession.active(), merged);
+    ReadPlan.checkSchema(dataSchema(), context.options());
+    return new TfRecordScanBuilder(context, fileIndex(), dataSchema());
   }
 
   @Override

@@ -1,6 +1,8 @@
 package io.tensorlane.deserializer.compression;
 
+import io.tensorlane.deserializer.memory.LargeArrays;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import net.jpountz.lz4.LZ4Factory;
 import org.xerial.snappy.Snappy;
 
@@ -12,22 +14,25 @@ interface Block {
 
   int MAX_LZ4_RATIO = 255;
 
-  byte[] decompress(byte[] block, int maxBytes) throws IOException;
+  ByteBuffer decompress(byte[] block, int maxBytes) throws IOException;
 
   static long maxCompressedBytes(long uncompressed) {
     return 32 + uncompressed + uncompressed / 6;
   }
 
-  static byte[] snappy(byte[] block, int maxBytes) throws IOException {
+  static ByteBuffer snappy(byte[] block, int maxBytes) throws IOException {
     if (!Snappy.isValidCompressedBuffer(block)
         || Integer.toUnsignedLong(Snappy.uncompressedLength(block)) > maxBytes) {
       throw new IOException("a block is not valid snappy data");
     }
-    return Snappy.uncompress(block);
+    byte[] content = LargeArrays.allocate(Snappy.uncompressedLength(block));
+    return ByteBuffer.wrap(content, 0, Snappy.uncompress(block, 0, block.length, content, 0));
   }
 
-  static byte[] lz4(byte[] block, int maxBytes) {
-    int room = (int) Math.min(maxBytes, (long) block.length * MAX_LZ4_RATIO);
-    return LZ4Factory.safeInstance().safeDecompressor().decompress(block, room);
+  static ByteBuffer lz4(byte[] block, int maxBytes) {
+    byte[] content =
+        LargeArrays.allocate((int) Math.min(maxBytes, (long) block.length * MAX_LZ4_RATIO));
+    return ByteBuffer.wrap(
+        content, 0, LZ4Factory.safeInstance().safeDecompressor().decompress(block, content));
   }
 }

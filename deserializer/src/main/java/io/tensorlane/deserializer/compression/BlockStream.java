@@ -1,9 +1,9 @@
 package io.tensorlane.deserializer.compression;
 
+import io.tensorlane.deserializer.memory.LargeArrays;
 import io.tensorlane.format.tfrecord.Frame;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -19,6 +19,8 @@ final class BlockStream extends BulkInputStream {
     /** Groups of blocks, each group after its uncompressed length. */
     HADOOP
   }
+
+  private static final int USUAL_BLOCK_BYTES = 512 << 10;
 
   private final DataInputStream in;
   private final Block codec;
@@ -60,13 +62,21 @@ final class BlockStream extends BulkInputStream {
     if (length > Block.maxCompressedBytes(maxBytes)) {
       throw new IOException("a block is longer than its content could be");
     }
-    // readNBytes grows with the bytes that arrive, so a forged length allocates nothing.
-    byte[] block = in.readNBytes(length);
-    if (block.length < length) {
-      throw new EOFException();
-    }
-    content = ByteBuffer.wrap(codec.decompress(block, maxBytes));
+    content = codec.decompress(readFully(length), maxBytes);
     return content.remaining();
+  }
+
+  /** Grows with the bytes that arrive, so a forged length allocates little. */
+  private byte[] readFully(int length) throws IOException {
+    byte[] block = new byte[0];
+    while (block.length < length) {
+      int filled = block.length;
+      block =
+          LargeArrays.copy(
+              block, 0, filled, (int) Math.min(length, Math.max(USUAL_BLOCK_BYTES, 2L * filled)));
+      in.readFully(block, filled, block.length - filled);
+    }
+    return block;
   }
 
   private int readLength() throws IOException {

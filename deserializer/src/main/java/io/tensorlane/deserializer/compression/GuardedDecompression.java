@@ -1,6 +1,7 @@
 package io.tensorlane.deserializer.compression;
 
 import io.tensorlane.format.MalformedDataException;
+import io.tensorlane.format.UnfitDataException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -52,7 +53,7 @@ public final class GuardedDecompression extends BulkInputStream {
       return content.read(target, offset, length);
     } catch (IOException | RuntimeException e) {
       // Decompressors share no exception type, and some fail on bad data with unchecked ones.
-      if (storage.failure != null) {
+      if (storage.failure != null || e instanceof UnfitDataException) {
         throw e;
       }
       throw new MalformedDataException(

@@ -7,6 +7,7 @@ import io.tensorlane.format.tfrecord.RecordLayout;
 import io.tensorlane.format.tfrecord.RecordType;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 /**
@@ -28,7 +29,7 @@ public final class ExampleDeserializer implements RecordDeserializer {
   public ExampleDeserializer(
       RecordLayout layout, int[] ordinals, RecordType type, Spellings spellings) {
     FeatureSlots slots = new FeatureSlots(layout, spellings);
-    record = new RecordIndex(type, slots::ofFeature, slots::ofFeatureList);
+    record = new RecordIndex(type, slots.sieve(), slots::ofFeature, slots::ofFeatureList);
     List<Layout> wanted = Arrays.stream(ordinals).mapToObj(layout.root().fields()::get).toList();
     columns = new ReaderBuilder(record, slots).struct(wanted);
   }
@@ -36,8 +37,25 @@ public final class ExampleDeserializer implements RecordDeserializer {
   @Override
   public UnsafeRow deserialize(byte[] bytes, int offset, int length) {
     record.load(bytes, offset, length);
+    return rowOf(columns);
+  }
+
+  /**
+   * A view that decodes some fields first, and the others only if those pass a test.
+   *
+   * @param tested positions in this deserializer's rows, which make up the row that is tested
+   */
+  public RecordSelector where(int[] tested, Predicate<UnsafeRow> test) {
+    StructReader first = columns.select(tested);
+    return (bytes, offset, length) -> {
+      record.load(bytes, offset, length);
+      return test.test(rowOf(first)) ? rowOf(columns) : null;
+    };
+  }
+
+  private UnsafeRow rowOf(StructReader fields) {
     buffer.truncate(0);
-    columns.readFields(buffer);
-    return buffer.finishRow(columns.fieldCount());
+    fields.readFields(buffer);
+    return buffer.finishRow(fields.fieldCount());
   }
 }

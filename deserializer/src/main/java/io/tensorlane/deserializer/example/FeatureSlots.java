@@ -1,6 +1,7 @@
 package io.tensorlane.deserializer.example;
 
 import io.tensorlane.deserializer.wire.EntryIndex;
+import io.tensorlane.deserializer.wire.KeySieve;
 import io.tensorlane.format.tfrecord.Layout;
 import io.tensorlane.format.tfrecord.NameMatching;
 import io.tensorlane.format.tfrecord.RecordLayout;
@@ -13,6 +14,7 @@ final class FeatureSlots {
   private final RecordLayout layout;
   private final NameMatching matching;
   private final Spellings spellings;
+  private final KeySieve sieve = new KeySieve();
   private final Map<String, Integer> features = new HashMap<>();
   private final Map<String, Integer> featureLists = new HashMap<>();
 
@@ -24,12 +26,17 @@ final class FeatureSlots {
 
   int assign(Layout.Leaf column) {
     int slot = features.size();
-    features.put(matching.fold(column.name()), slot);
+    want(features, column.name(), slot);
     if (!layout.leavesFeatureListToSibling(column)) {
-      featureLists.put(matching.fold(column.name()), slot);
-      featureLists.put(matching.fold(layout.featureListName(column)), slot);
+      want(featureLists, column.name(), slot);
+      want(featureLists, layout.featureListName(column), slot);
     }
     return slot;
+  }
+
+  /** It passes the names of all columns that have been assigned a slot, later ones too. */
+  KeySieve sieve() {
+    return sieve;
   }
 
   int ofFeature(String name) {
@@ -38,6 +45,12 @@ final class FeatureSlots {
 
   int ofFeatureList(String name) {
     return find(featureLists, name, spellings::meetFeatureList);
+  }
+
+  private void want(Map<String, Integer> slots, String name, int slot) {
+    String folded = matching.fold(name);
+    slots.put(folded, slot);
+    sieve.letPass(folded);
   }
 
   private int find(Map<String, Integer> slots, String name, BiConsumer<String, String> meet) {

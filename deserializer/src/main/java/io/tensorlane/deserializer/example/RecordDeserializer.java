@@ -3,9 +3,10 @@ package io.tensorlane.deserializer.example;
 import io.tensorlane.deserializer.row.RowBuffer;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
-/** Turns records into rows, on one thread. */
-public interface RecordDeserializer {
+/** Turns every record into a row. */
+public interface RecordDeserializer extends RecordSelector {
   /** A fresh row, which shares no memory with {@code bytes} or with any other row. */
+  @Override
   UnsafeRow deserialize(byte[] bytes, int offset, int length);
 
   /** For a query that needs no column, such as a count: the data is not looked at. */

@@ -1,6 +1,7 @@
 package io.tensorlane.deserializer.example;
 
 import io.tensorlane.deserializer.row.RowBuffer;
+import java.util.Arrays;
 
 /** Reads a row, or a struct from its {@code outer/inner} features. */
 final class StructReader implements ColumnReader {
@@ -8,6 +9,11 @@ final class StructReader implements ColumnReader {
 
   StructReader(ColumnReader[] fields) {
     this.fields = fields;
+  }
+
+  StructReader select(int[] ordinals) {
+    return new StructReader(
+        Arrays.stream(ordinals).mapToObj(ordinal -> fields[ordinal]).toArray(ColumnReader[]::new));
   }
 
   int fieldCount() {

@@ -93,6 +93,22 @@ final class ByteWindow implements Closeable {
         && Frame.isPlausibleHeader(bytes, start + distance);
   }
 
+  /** Moves to the next header that begins before a position. False if there is none. */
+  boolean seekHeader(long before) throws IOException {
+    while (position() < before && require(Frame.HEADER_BYTES)) {
+      int last = start + (int) Math.min(available() - Frame.HEADER_BYTES, before - position() - 1);
+      int at = start;
+      while (at <= last && !Frame.isPlausibleHeader(bytes, at)) {
+        at++;
+      }
+      start = at;
+      if (at <= last) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   boolean endsAt(int distance) throws IOException {
     return !require(distance + 1) && available() == distance;
   }

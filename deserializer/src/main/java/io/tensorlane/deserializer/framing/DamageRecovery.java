@@ -99,8 +99,8 @@ final class DamageRecovery {
     }
     revisitedBytes += first == 0 ? 0 : distance - first;
     window.advance(first == 0 ? Math.min(distance, window.available()) : first);
-    while (window.require(1) && !window.isHeaderAt(0)) {
-      window.advance(1);
+    if (!window.seekHeader(ByteWindow.UNKNOWN_END)) {
+      window.advance(window.available());
     }
   }
 }

@@ -3,6 +3,7 @@ package io.tensorlane.deserializer.framing;
 import io.tensorlane.deserializer.compression.CompressionSniffer;
 import io.tensorlane.deserializer.compression.Decompression;
 import io.tensorlane.deserializer.compression.GuardedDecompression;
+import io.tensorlane.format.DataException;
 import io.tensorlane.format.UnfitDataException;
 import io.tensorlane.format.tfrecord.Compression;
 import java.io.IOException;
@@ -63,12 +64,11 @@ public final class RecordFiles {
     InputStream content = new GuardedDecompression(file.streamFrom(0), decompression, label);
     ByteWindow window = new ByteWindow(content, 0, ByteWindow.UNKNOWN_END);
     try {
-      if (!window.isHeaderAt(0)) {
+      if (!beginsWithHeader(window, file)) {
         if (ForeignFiles.hasSideFileName(file.path())) {
           window.close();
           return empty(file);
         }
-        window.require(HEAD_BYTES);
         int headBytes = Math.min(HEAD_BYTES, window.available());
         requireNotForeign(
             file,
@@ -81,6 +81,15 @@ public final class RecordFiles {
     }
     return new RecordReader(
         file.path() + " (uncompressed)", window, SplitEnd.none(file), rules, listener);
+  }
+
+  private static boolean beginsWithHeader(ByteWindow window, FileBytes file) throws IOException {
+    try {
+      window.require(HEAD_BYTES);
+      return window.isHeaderAt(0);
+    } catch (DataException e) {
+      throw e.inFile(file.path(), 0);
+    }
   }
 
   private RecordReader empty(FileBytes file) {

@@ -36,20 +36,9 @@ final class SplitSearch {
   }
 
   private long searchUpTo(long to) throws IOException {
-    while (window.position() < to && window.require(Frame.HEADER_BYTES)) {
-      byte[] bytes = window.bytes();
-      int at = window.start();
-      int last =
-          at + (int) Math.min(window.available() - Frame.HEADER_BYTES, to - window.position() - 1);
-      while (at <= last && !Frame.isPlausibleHeader(bytes, at)) {
-        at++;
-      }
-      window.advance(at - window.start());
-      if (at <= last) {
-        if (!broken.remove(window.position()) && chainHolds()) {
-          return window.position();
-        }
-        window.advance(1);
+    for (; window.seekHeader(to); window.advance(1)) {
+      if (!broken.remove(window.position()) && chainHolds()) {
+        return window.position();
       }
     }
     return to;

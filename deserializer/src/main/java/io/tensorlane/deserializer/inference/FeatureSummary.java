@@ -1,6 +1,7 @@
 package io.tensorlane.deserializer.inference;
 
 import io.tensorlane.deserializer.wire.FeatureValues;
+import io.tensorlane.deserializer.wire.ShortScalar;
 import io.tensorlane.format.DataException;
 import io.tensorlane.format.UnfitDataException;
 import io.tensorlane.format.tfrecord.FeatureKind;
@@ -23,6 +24,9 @@ final class FeatureSummary implements Serializable {
   private final boolean[] emptyLists = new boolean[firstValues.length];
   private int mostValues;
   private boolean notUtf8;
+
+  /** The kind in which the task last saw a value, or 0. */
+  private transient int lastKindTag;
 
   /** Not a record, which Spark's Kryo cannot serialize. */
   private static final class Place implements Serializable {
@@ -58,6 +62,11 @@ final class FeatureSummary implements Serializable {
     return name;
   }
 
+  /** True for the commonest entry by far: one more plain value of a known kind. */
+  boolean learnsNothingFrom(byte[] bytes, int start, int end) {
+    return lastKindTag != 0 && ShortScalar.isOnePlainValue(bytes, start, end, lastKindTag);
+  }
+
   void observe(FeatureValues values, BytesAs bytesAs, String file, long offset) {
     if (values.isUnset()) {
       return;
@@ -70,6 +79,7 @@ final class FeatureSummary implements Serializable {
     if (firstValues[kind.ordinal()] == null) {
       firstValues[kind.ordinal()] = new Place(file, offset);
     }
+    lastKindTag = kind.tag();
     mostValues = Math.max(mostValues, values.count());
     if (kind == FeatureKind.BYTES && bytesAs == BytesAs.AUTO && !notUtf8) {
       notUtf8 = !values.takeAndCheckUtf8();

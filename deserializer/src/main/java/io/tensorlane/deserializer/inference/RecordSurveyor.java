@@ -3,6 +3,7 @@ package io.tensorlane.deserializer.inference;
 import io.tensorlane.deserializer.wire.EntryIndex;
 import io.tensorlane.deserializer.wire.FeatureSteps;
 import io.tensorlane.deserializer.wire.FeatureValues;
+import io.tensorlane.deserializer.wire.KeySieve;
 import io.tensorlane.deserializer.wire.RecordIndex;
 import io.tensorlane.format.DataException;
 import io.tensorlane.format.tfrecord.RecordType;
@@ -46,7 +47,7 @@ public final class RecordSurveyor {
   }
 
   public RecordSurveyor(RecordType type, BytesAs bytesAs) {
-    this.record = new RecordIndex(type, features, featureLists);
+    this.record = new RecordIndex(type, KeySieve.passingAll(), features, featureLists);
     this.bytesAs = bytesAs;
   }
 
@@ -70,6 +71,9 @@ public final class RecordSurveyor {
     for (int i = 0; i < index.foundCount(); i++) {
       int slot = index.foundSlot(i);
       FeatureSummary feature = features.summaries.get(slot);
+      if (feature.learnsNothingFrom(record.bytes(), index.start(slot), index.end(slot))) {
+        continue;
+      }
       try {
         values.openEntry(record.bytes(), index.start(slot), index.end(slot));
       } catch (DataException e) {

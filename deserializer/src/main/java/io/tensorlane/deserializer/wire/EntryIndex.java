@@ -9,6 +9,7 @@ public final class EntryIndex implements EntrySink {
   public static final int UNWANTED = -1;
 
   private final KeyTable keys;
+  private final KeySieve sieve;
 
   /** By slot, an entry's start and end. No entry ends at 0, so 0 means absent. */
   private long[] spans = new long[16];
@@ -17,7 +18,8 @@ public final class EntryIndex implements EntrySink {
   private int foundCount;
 
   /** The function gives a name its slot, a small number. It may be asked more than once. */
-  EntryIndex(ToIntFunction<String> slotOfName) {
+  EntryIndex(KeySieve sieve, ToIntFunction<String> slotOfName) {
+    this.sieve = sieve;
     keys = new KeyTable(name -> makeRoomFor(slotOfName.applyAsInt(name)));
   }
 
@@ -50,7 +52,8 @@ public final class EntryIndex implements EntrySink {
 
   @Override
   public void accept(byte[] bytes, int keyStart, int keyEnd, int valueStart, int valueEnd) {
-    int slot = keys.slotOf(bytes, keyStart, keyEnd);
+    int slot =
+        sieve.passes(bytes, keyStart, keyEnd) ? keys.slotOf(bytes, keyStart, keyEnd) : UNWANTED;
     if (slot != UNWANTED) {
       if (spans[slot] == 0) {
         foundSlots[foundCount++] = slot;

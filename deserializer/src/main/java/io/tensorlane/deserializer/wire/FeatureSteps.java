@@ -1,7 +1,7 @@
 package io.tensorlane.deserializer.wire;
 
+import io.tensorlane.deserializer.memory.LargeArrays;
 import io.tensorlane.format.tfrecord.Tags;
-import java.util.Arrays;
 
 /** A reusable list of the steps of one FeatureList. */
 public final class FeatureSteps {
@@ -35,7 +35,7 @@ public final class FeatureSteps {
     while (list.next()) {
       if (list.tag() == Tags.STEP) {
         if (2 * count == bounds.length) {
-          bounds = Arrays.copyOf(bounds, bounds.length * 2);
+          bounds = LargeArrays.doubled(bounds);
         }
         bounds[2 * count] = list.start();
         bounds[2 * count + 1] = list.end();

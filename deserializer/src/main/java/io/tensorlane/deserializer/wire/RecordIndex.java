@@ -1,7 +1,7 @@
 package io.tensorlane.deserializer.wire;
 
+import io.tensorlane.deserializer.memory.LargeArrays;
 import io.tensorlane.format.tfrecord.RecordType;
-import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.ToIntFunction;
 
@@ -13,9 +13,12 @@ public final class RecordIndex {
   private byte[] bytes = new byte[0];
 
   public RecordIndex(
-      RecordType type, ToIntFunction<String> featureSlots, ToIntFunction<String> featureListSlots) {
-    features = new EntryIndex(featureSlots);
-    featureLists = new EntryIndex(featureListSlots);
+      RecordType type,
+      KeySieve sieve,
+      ToIntFunction<String> featureSlots,
+      ToIntFunction<String> featureListSlots) {
+    features = new EntryIndex(sieve, featureSlots);
+    featureLists = new EntryIndex(sieve, featureListSlots);
     readsFeatureLists = type == RecordType.SEQUENCE_EXAMPLE;
   }
 
@@ -23,7 +26,7 @@ public final class RecordIndex {
     Objects.checkFromIndexSize(offset, length, source.length);
     int start = offset;
     if (source.length - offset - length < Wire.PADDING) {
-      bytes = Arrays.copyOfRange(source, offset, offset + length + Wire.PADDING);
+      bytes = LargeArrays.copy(source, offset, length, length + Wire.PADDING);
       start = 0;
     } else {
       bytes = source;

@@ -26,6 +26,19 @@ public final class ShortScalar {
         && (LittleEndian.getLong(bytes, start) & 0xffffffffffffL) == expected;
   }
 
+  /**
+   * Whether the entry is one float, one integer of up to eight bytes, or one short ASCII string.
+   */
+  public static boolean isOnePlainValue(byte[] bytes, int start, int end, int kindTag) {
+    int run = start + HEADER_BYTES;
+    return isRun(bytes, start, end, kindTag)
+        && switch (kindTag) {
+          case Tags.FLOAT_LIST -> end - run == Float.BYTES;
+          case Tags.INT64_LIST -> soleVarint(bytes, run, end) >= 0;
+          default -> Utf8.asciiWordsEnd(bytes, run, end) >= end;
+        };
+  }
+
   /** The value of a run that is exactly one varint of up to eight bytes, and otherwise -1. */
   public static long soleVarint(byte[] bytes, int start, int end) {
     long word = LittleEndian.getLong(bytes, start);

@@ -8,13 +8,19 @@ import java.nio.ByteBuffer;
 final class Utf8 {
   private final Utf8Decoder decoder = new Utf8Decoder();
 
-  boolean isValid(byte[] bytes, int start, int end) {
-    for (int at = start; at < end; at += Long.BYTES) {
-      if ((LittleEndian.getLong(bytes, at) & Wire.lowBytes(end - at) & Wire.HIGH_BITS) != 0) {
-        return decoder.accepts(ByteBuffer.wrap(bytes, at, end - at));
-      }
+  /** Where the first word with a byte outside ASCII begins, or else at least {@code end}. */
+  static int asciiWordsEnd(byte[] bytes, int start, int end) {
+    int at = start;
+    while (at < end
+        && (LittleEndian.getLong(bytes, at) & Wire.lowBytes(end - at) & Wire.HIGH_BITS) == 0) {
+      at += Long.BYTES;
     }
-    return true;
+    return at;
+  }
+
+  boolean isValid(byte[] bytes, int start, int end) {
+    int at = asciiWordsEnd(bytes, start, end);
+    return at >= end || decoder.accepts(ByteBuffer.wrap(bytes, at, end - at));
   }
 
   void requireValidKey(byte[] bytes, int start, int end) {

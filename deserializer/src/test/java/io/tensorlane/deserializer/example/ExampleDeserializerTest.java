@@ -33,6 +33,7 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class ExampleDeserializerTest {
@@ -195,6 +196,21 @@ class ExampleDeserializerTest {
         .isEqualTo(4);
     assertThatThrownBy(() -> read(deserializer, record("label", ints(5))))
         .hasMessageContainingAll("'LABEL'", "'label'", "spark.sql.caseSensitive");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "rank, RAN\u212a",
+    "kind, \u212aind",
+    "größe, GRÖßE",
+    "été, ÉTÉ",
+    "x_1, X_1",
+    "'', ''"
+  })
+  void findsAFeatureByAnySpellingOfItsName(String column, String feature) {
+    assertThat(
+            read("`" + column + "` bigint", record("other", ints(1), feature, ints(7))).getLong(0))
+        .isEqualTo(7);
   }
 
   @Test

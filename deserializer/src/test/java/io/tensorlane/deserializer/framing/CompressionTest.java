@@ -1,5 +1,7 @@
 package io.tensorlane.deserializer.framing;
 
+import static io.tensorlane.deserializer.framing.Compressed.compress;
+import static io.tensorlane.deserializer.framing.Compressed.file;
 import static io.tensorlane.deserializer.framing.TestFile.DROP;
 import static io.tensorlane.deserializer.framing.TestFile.FAIL;
 import static io.tensorlane.deserializer.framing.TestFile.frames;
@@ -9,34 +11,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.github.luben.zstd.ZstdOutputStream;
 import io.tensorlane.format.DataException;
 import io.tensorlane.format.tfrecord.Compression;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
-import java.util.zip.DeflaterOutputStream;
-import java.util.zip.GZIPOutputStream;
-import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorOutputStream;
 import org.apache.commons.compress.compressors.gzip.GzipParameters;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.io.compress.Lz4Codec;
-import org.apache.hadoop.io.compress.SnappyCodec;
-import org.apache.hadoop.util.ReflectionUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.EnumSource.Mode;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.xerial.snappy.Snappy;
 
 class CompressionTest {
   @ParameterizedTest
@@ -151,38 +142,5 @@ class CompressionTest {
     assertThatThrownBy(() -> file.readAll(DROP))
         .isInstanceOf(IOException.class)
         .hasMessage("connection reset");
-  }
-
-  /** Only Hadoop's block codecs need their suffix. */
-  private static TestFile file(Compression compression, byte[] content) {
-    String suffix =
-        Map.of(Compression.HADOOP_SNAPPY, ".snappy", Compression.HADOOP_LZ4, ".lz4")
-            .getOrDefault(compression, "");
-    return new TestFile("shard" + suffix, content);
-  }
-
-  private static byte[] compress(Compression compression, byte[] plain) throws IOException {
-    if (compression == Compression.TENSORFLOW_SNAPPY && plain.length > 0) {
-      byte[] block = Snappy.compress(plain);
-      return ByteBuffer.allocate(4 + block.length).putInt(block.length).put(block).array();
-    }
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
-    try (OutputStream compressor =
-        switch (compression) {
-          case NONE, TENSORFLOW_SNAPPY -> out;
-          case GZIP -> new GZIPOutputStream(out);
-          case ZLIB -> new DeflaterOutputStream(out);
-          case ZSTD -> new ZstdOutputStream(out);
-          case BZIP2 -> new BZip2CompressorOutputStream(out);
-          case HADOOP_SNAPPY ->
-              ReflectionUtils.newInstance(SnappyCodec.class, new Configuration())
-                  .createOutputStream(out);
-          case HADOOP_LZ4 ->
-              ReflectionUtils.newInstance(Lz4Codec.class, new Configuration())
-                  .createOutputStream(out);
-        }) {
-      compressor.write(plain);
-    }
-    return out.toByteArray();
   }
 }

@@ -57,6 +57,30 @@ class InferenceTest {
   }
 
   @Test
+  void aTaskNoticesAnOddValueAfterPlainOnes() {
+    byte[] plain =
+        record("a", ints(1), "b", floats(1f), "c", bytes("x"), "d", bytes("x"), "e", ints(1));
+    byte[] odd =
+        record(
+            "a",
+            ints(1, 2),
+            "b",
+            floats(1f, 2f),
+            "c",
+            bytes("x", "y"),
+            "d",
+            bytes("12345678\377"),
+            "e",
+            floats(1f));
+    RecordSurveyor surveyor = new RecordSurveyor(RecordType.EXAMPLE, BytesAs.AUTO);
+    Stream.of(plain, plain, odd)
+        .forEach(record -> surveyor.survey(record, 0, record.length, "file", 0));
+
+    assertThat(surveyor.summary().schema(NameMatching.EXACT, BytesAs.AUTO, false).simpleString())
+        .isEqualTo("struct<a:array<bigint>,b:array<float>,c:array<string>,d:binary,e:double>");
+  }
+
+  @Test
   void onlyTheLastDuplicateCounts() {
     byte[] joined =
         ByteString.copyFrom(record("v", bytes("a", "b")))

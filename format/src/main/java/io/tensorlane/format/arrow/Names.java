@@ -22,6 +22,16 @@ public final class Names {
     return similar.isEmpty() ? -1 : names.indexOf(similar.get(0));
   }
 
+  /** The position of a column that must exist. */
+  public static int require(List<Field> columns, String name, boolean caseSensitive, String table) {
+    int index = indexOf(of(columns), name, caseSensitive);
+    if (index < 0) {
+      throw new UsageException(
+          "The Lance table %s has no column '%s'. It has %s.".formatted(table, name, of(columns)));
+    }
+    return index;
+  }
+
   public static List<String> of(List<Field> fields) {
     return fields.stream().map(Field::getName).toList();
   }

@@ -35,7 +35,10 @@ public final class Frame {
 
   /** As {@link #isHeader} for a length below 4 GiB. It is quick to say no, which suits searches. */
   public static boolean isPlausibleHeader(byte[] bytes, int at) {
-    return LittleEndian.getInt(bytes, at + Integer.BYTES) == 0 && isHeader(bytes, at);
+    // Twelve zeros are no header, and a file may hold gigabytes of them.
+    return LittleEndian.getInt(bytes, at + Integer.BYTES) == 0
+        && (LittleEndian.getInt(bytes, at) | LittleEndian.getInt(bytes, at + LENGTH_BYTES)) != 0
+        && isHeader(bytes, at);
   }
 
   /** The data length that the header here states, unsigned and unchecked. */

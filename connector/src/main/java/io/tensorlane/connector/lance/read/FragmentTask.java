@@ -1,16 +1,14 @@
 package io.tensorlane.connector.lance.read;
 
+import io.tensorlane.connector.interop.TaskNumbers;
 import io.tensorlane.connector.lance.sdk.Snapshot;
 import io.tensorlane.connector.options.Options;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.InputPartition;
@@ -48,12 +46,7 @@ public final class FragmentTask implements InputPartition {
 
   /** A row is valid until the next. */
   public static JavaRDD<InternalRow> rows(SparkSession spark, List<FragmentTask> tasks) {
-    // By position, since Spark may send the elements with Kryo, which refuses records.
-    return JavaSparkContext.fromSparkContext(spark.sparkContext())
-        .parallelize(
-            new ArrayList<>(IntStream.range(0, tasks.size()).boxed().toList()),
-            Math.max(1, tasks.size()))
-        .flatMap(task -> tasks.get(task).iterator());
+    return TaskNumbers.upTo(spark, tasks.size()).flatMap(task -> tasks.get(task).iterator());
   }
 
   public PartitionReader<InternalRow> open() {

@@ -63,6 +63,11 @@ final class Projection implements Serializable {
     return requested;
   }
 
+  /** The number of the table's columns that Lance decodes. */
+  int storedCount() {
+    return storedCount;
+  }
+
   boolean needsRowId() {
     return needs(RowMetadata._rowid);
   }

@@ -15,7 +15,13 @@ import org.apache.spark.sql.connector.metric.CustomTaskMetric;
  */
 final class TaskBatches implements AutoCloseable {
   /** Lance sizes batches by rows alone, so the rows are worked out from this. */
-  private static final int BATCH_BYTES = 8 << 20;
+  /** From this many columns on, making rows of a batch takes about as long as decoding it. */
+  private static final int MANY_COLUMNS = 8;
+
+  private static final int MANY_COLUMNS_BATCH_BYTES = 8 << 20;
+
+  /** In few columns, more would make buffers so large that malloc maps each one anew. */
+  private static final int FEW_COLUMNS_BATCH_BYTES = 2 << 20;
 
   private static final int MAX_BATCH_ROWS = 8192;
   private static final int SAMPLE_ROWS = 16;
@@ -75,7 +81,12 @@ final class TaskBatches implements AutoCloseable {
     }
     double rowBytes =
         Math.max(partition.leastRowBytes(), scan.widthVaries() ? sampleRowBytes(partition) : 1);
-    return (int) Math.max(1, Math.min(MAX_BATCH_ROWS, BATCH_BYTES / rowBytes));
+    int batchBytes = hasManyColumns() ? MANY_COLUMNS_BATCH_BYTES : FEW_COLUMNS_BATCH_BYTES;
+    return (int) Math.max(1, Math.min(MAX_BATCH_ROWS, batchBytes / rowBytes));
+  }
+
+  private boolean hasManyColumns() {
+    return scan.projection().storedCount() >= MANY_COLUMNS;
   }
 
   /** The size on disk says little about values that compress well, or about one column of many. */
@@ -87,7 +98,13 @@ final class TaskBatches implements AutoCloseable {
   }
 
   private BatchStream open(ScanRequest request, LancePartition partition, int batchRows) {
-    BatchStream opened = new BatchStream(scan.version(), request, partition.rows(), batchRows);
+    BatchStream opened =
+        new BatchStream(
+            scan.version(),
+            request,
+            partition.rows(),
+            batchRows,
+            /* readAhead= */ hasManyColumns());
     metrics.tableOpens += opened.openedTable() ? 1 : 0;
     return opened;
   }

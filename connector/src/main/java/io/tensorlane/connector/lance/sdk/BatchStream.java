@@ -5,7 +5,6 @@ import io.tensorlane.format.DataException;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Collectors;
-import org.apache.arrow.c.ArrowArray;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -20,16 +19,24 @@ public final class BatchStream implements AutoCloseable {
   private final RowSelection rows;
   private final BufferAllocator allocator = ArrowMemory.child("scan");
   private final ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator);
-  private final ArrowArray batch = ArrowArray.allocateNew(allocator);
+  private final BatchFetcher batches;
   private final boolean openedTable;
   private @Nullable LanceScanner scanner;
   private List<Field> fields = List.of();
   private boolean streaming;
   private boolean closed;
 
-  public BatchStream(TableVersion version, ScanRequest request, RowSelection rows, int batchRows) {
+  public BatchStream(
+      TableVersion version,
+      ScanRequest request,
+      RowSelection rows,
+      int batchRows,
+      boolean readAhead) {
     this.rows = rows;
-    batch.markReleased();
+    // Closing waits for the batch that is read ahead, which under a filter may be far off.
+    batches =
+        new BatchFetcher(
+            stream, allocator, readAhead && request.filter() == null && request.nearest() == null);
     table = OpenTables.acquire(version);
     boolean started = false;
     try {
@@ -55,13 +62,11 @@ public final class BatchStream implements AutoCloseable {
 
   /** Frees the last batch and gives the next, or null at the end. */
   public @Nullable ArrowData next() {
-    releaseBatch();
     try {
-      stream.getNext(batch);
+      return batches.next();
     } catch (IOException e) {
       throw failure(e);
     }
-    return ArrowData.isPresent(batch.memoryAddress()) ? ArrowData.at(batch.memoryAddress()) : null;
   }
 
   public boolean isClosed() {
@@ -93,9 +98,8 @@ public final class BatchStream implements AutoCloseable {
     LanceScanner started = scanner;
     try (allocator;
         stream;
-        batch;
         started) {
-      releaseBatch();
+      batches.close();
       if (streaming) {
         stream.release();
       }
@@ -116,13 +120,6 @@ public final class BatchStream implements AutoCloseable {
       throw e.within(table.version().toString());
     } catch (Exception e) {
       throw failure(e);
-    }
-  }
-
-  private void releaseBatch() {
-    if (ArrowData.isPresent(batch.memoryAddress())) {
-      batch.release();
-      batch.markReleased();
     }
   }
 

@@ -25,18 +25,21 @@ public record Cleanup(TableLocation table, Instant before) {
   public record Removed(long versions, long dataFiles, long bytes) {}
 
   public Removed run() {
-    long oldestKept = oldestKept();
-    try (Dataset latest = Datasets.openLatest(table).orElseThrow(() -> TableFiles.noTable(table))) {
+    long oldestKept;
+    try (VersionLog log = new VersionLog(table)) {
+      oldestKept = oldestKept(log);
+    }
+    try (Dataset latest = Datasets.requireLatest(table)) {
       // Lance passes over all files that are newer than the oldest version it keeps, so one old tag
       // would keep them for good. A branch may hold files that no version here does.
       boolean sweeps =
           table.folder().isPresent()
               && !VersionTags.list(table).isEmpty()
               && latest.branches().list().isEmpty();
-      Map<String, DataFile> left = sweeps ? files(version -> true) : Map.of();
+      Map<String, DataFile> left = sweeps ? allFiles() : Map.of();
       RemovalStats removed = cleanUp(latest, oldestKept);
       if (sweeps) {
-        left.keySet().removeAll(files(version -> true).keySet());
+        left.keySet().removeAll(allFiles().keySet());
       }
       List<DataFile> swept =
           left.values().stream().filter(file -> !TableFiles.isKnownMissing(table, file)).toList();
@@ -50,25 +53,22 @@ public record Cleanup(TableLocation table, Instant before) {
 
   /** The SDK has no dry run. This counts the data files of the versions that would go. */
   public Removed estimate() {
-    Set<Long> old = new HashSet<>();
     try (VersionLog log = new VersionLog(table)) {
-      old.addAll(log.times().headMap(oldestKept()).keySet());
+      Set<Long> old = new HashSet<>(log.times().headMap(oldestKept(log)).keySet());
+      old.removeAll(Set.copyOf(VersionTags.list(table).values()));
+      Map<String, DataFile> files = files(log, old::contains);
+      files.keySet().removeAll(files(log, version -> !old.contains(version)).keySet());
+      return new Removed(old.size(), files.size(), bytes(files.values()));
     }
-    old.removeAll(Set.copyOf(VersionTags.list(table).values()));
-    Map<String, DataFile> files = files(old::contains);
-    files.keySet().removeAll(files(version -> !old.contains(version)).keySet());
-    return new Removed(old.size(), files.size(), bytes(files.values()));
   }
 
   /** The version that was current at the time, which a reader from then may still need. */
-  private long oldestKept() {
-    try (VersionLog log = new VersionLog(table)) {
-      return log.times().entrySet().stream()
-          .filter(version -> !version.getValue().isAfter(before))
-          .mapToLong(Map.Entry::getKey)
-          .max()
-          .orElse(0);
-    }
+  private long oldestKept(VersionLog log) {
+    return log.times().entrySet().stream()
+        .filter(version -> !version.getValue().isAfter(before))
+        .mapToLong(Map.Entry::getKey)
+        .max()
+        .orElse(0);
   }
 
   private RemovalStats cleanUp(Dataset latest, long oldestKept) {
@@ -85,24 +85,28 @@ public record Cleanup(TableLocation table, Instant before) {
   }
 
   /** The table's own data files in some versions, by their paths. */
-  private Map<String, DataFile> files(LongPredicate versions) {
+  private Map<String, DataFile> files(VersionLog log, LongPredicate versions) {
     Map<String, DataFile> files = new HashMap<>();
-    try (VersionLog log = new VersionLog(table)) {
-      // With the latest, so that no live file goes unseen if another vacuum gets in between.
-      Stream.concat(log.times().keySet().stream(), Stream.of(log.latest()))
-          .distinct()
-          .filter(versions::test)
-          .flatMap(
-              number ->
-                  log
-                      .with(number, version -> Fragments.of(table, version).values())
-                      .orElseThrow(this::overtaken)
-                      .stream())
-          .flatMap(fragment -> fragment.getFiles().stream())
-          .filter(file -> file.getBaseId().isEmpty())
-          .forEach(file -> files.put(file.getPath(), file));
-    }
+    // With the latest, so that no live file goes unseen if another vacuum gets in between.
+    Stream.concat(log.times().keySet().stream(), Stream.of(log.latest()))
+        .distinct()
+        .filter(versions::test)
+        .flatMap(
+            number ->
+                log
+                    .with(number, version -> Fragments.of(table, version).values())
+                    .orElseThrow(this::overtaken)
+                    .stream())
+        .flatMap(fragment -> fragment.getFiles().stream())
+        .filter(file -> file.getBaseId().isEmpty())
+        .forEach(file -> files.put(file.getPath(), file));
     return files;
+  }
+
+  private Map<String, DataFile> allFiles() {
+    try (VersionLog log = new VersionLog(table)) {
+      return files(log, version -> true);
+    }
   }
 
   private LanceException overtaken() {

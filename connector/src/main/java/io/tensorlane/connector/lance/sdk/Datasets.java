@@ -28,6 +28,10 @@ final class Datasets {
     return unlessAbsent(table, () -> open(table, new ReadOptions.Builder()));
   }
 
+  static Dataset requireLatest(TableLocation table) {
+    return openLatest(table).orElseThrow(() -> TableFiles.noTable(table));
+  }
+
   /** Throws if that very version is gone. */
   static Dataset open(TableVersion version) {
     TableLocation table = version.location();

@@ -32,7 +32,7 @@ public final class Indexes {
 
   /** Commits a new version, in which the index replaces the column's earlier one. */
   public static void create(TableLocation table, IndexSpec spec) {
-    try (Dataset latest = Datasets.openLatest(table).orElseThrow(() -> TableFiles.noTable(table))) {
+    try (Dataset latest = Datasets.requireLatest(table)) {
       try {
         IndexOptions.Builder options =
             IndexOptions.builder(
@@ -47,7 +47,7 @@ public final class Indexes {
 
   /** Adds the rows that they lack to all indexes, in a new version if there are any. */
   public static void update(TableLocation table) {
-    try (Dataset latest = Datasets.openLatest(table).orElseThrow(() -> TableFiles.noTable(table))) {
+    try (Dataset latest = Datasets.requireLatest(table)) {
       Set<Integer> fragments = Fragments.of(table, latest).keySet();
       try {
         Map<String, Set<Integer>> covered = new HashMap<>();

@@ -31,14 +31,11 @@ public final class RowCommit {
 
   /** Without files, it can only delete. */
   public RowCommit(TableVersion scanned, Optional<FileSpec> files) {
-    this(scanned, files, new CommitLoop(scanned.location()));
-  }
 
-  RowCommit(TableVersion scanned, Optional<FileSpec> files, CommitLoop loop) {
     this.scanned = scanned;
     this.table = scanned.location();
     this.files = files;
-    this.loop = loop;
+    this.loop = new CommitLoop(table);
   }
 
   /**

@@ -18,7 +18,7 @@ public final class VersionLog implements AutoCloseable {
 
   public VersionLog(TableLocation table) {
     this.table = table;
-    this.latest = Datasets.openLatest(table).orElseThrow(() -> TableFiles.noTable(table));
+    this.latest = Datasets.requireLatest(table);
   }
 
   public long latest() {

@@ -56,7 +56,7 @@ public final class VersionTags {
   }
 
   private static void use(TableLocation table, String action, Consumer<Dataset.Tags> work) {
-    try (Dataset latest = Datasets.openLatest(table).orElseThrow(() -> TableFiles.noTable(table))) {
+    try (Dataset latest = Datasets.requireLatest(table)) {
       try {
         work.accept(latest.tags());
       } catch (Exception e) {

@@ -43,7 +43,7 @@ public final class IndexPlanner {
                         "Name the index's type: one of %s."
                             .formatted(List.of(IndexSpec.Kind.values()))));
     Field field = StoredColumns.findKey(spark, table, column);
-    requireKnown(given, kind);
+    Options options = Options.only(optionsOf(kind), given, "An index of the type " + kind);
     if (kind == IndexSpec.Kind.BTREE || kind == IndexSpec.Kind.BITMAP) {
       requireScalar(field, kind);
       return new IndexSpec(field.getName(), kind, Metric.L2, 0, 0);
@@ -54,7 +54,7 @@ public final class IndexPlanner {
           "Lance 7.0.0 cannot keep a vector index on '%s', whose name has a capital letter. Rename it with ALTER TABLE."
               .formatted(field.getName()));
     }
-    Options options = new Options(given);
+
     int partitions =
         options
             .integer(PARTITIONS, 1, 999_999_999)
@@ -102,20 +102,12 @@ public final class IndexPlanner {
     return count;
   }
 
-  private static void requireKnown(Map<String, String> given, IndexSpec.Kind kind) {
-    List<String> known =
-        switch (kind) {
-          case IVF_FLAT -> List.of(DISTANCE_TYPE, PARTITIONS);
-          case IVF_PQ -> List.of(DISTANCE_TYPE, PARTITIONS, SUB_VECTORS);
-          case BTREE, BITMAP -> List.of();
-        };
-    for (String key : given.keySet()) {
-      if (known.stream().noneMatch(key::equalsIgnoreCase)) {
-        throw new UsageException(
-            "An index of the type %s has no option '%s'. It has %s."
-                .formatted(kind, key, known.isEmpty() ? "none" : known));
-      }
-    }
+  private static List<String> optionsOf(IndexSpec.Kind kind) {
+    return switch (kind) {
+      case IVF_FLAT -> List.of(DISTANCE_TYPE, PARTITIONS);
+      case IVF_PQ -> List.of(DISTANCE_TYPE, PARTITIONS, SUB_VECTORS);
+      case BTREE, BITMAP -> List.of();
+    };
   }
 
   private static void requireScalar(Field field, IndexSpec.Kind kind) {

@@ -8,6 +8,7 @@ import java.util.List;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.functions;
 
 /** Finds the columns that a user names. */
@@ -16,14 +17,12 @@ final class StoredColumns {
 
   static Field find(SparkSession spark, Snapshot table, String name) {
     List<Field> fields = table.schema().getFields();
-    int index =
-        Names.indexOf(Names.of(fields), name, spark.sessionState().conf().caseSensitiveAnalysis());
-    if (index < 0) {
-      throw new UsageException(
-          "The Lance table %s has no column '%s'. It has %s."
-              .formatted(table.version(), name, Names.of(fields)));
-    }
-    return fields.get(index);
+    return fields.get(
+        Names.require(
+            fields,
+            name,
+            spark.sessionState().conf().caseSensitiveAnalysis(),
+            table.version().toString()));
   }
 
   /** One that is to be searched or indexed. */
@@ -38,6 +37,6 @@ final class StoredColumns {
   }
 
   static Column column(String name) {
-    return functions.col("`" + name.replace("`", "``") + "`");
+    return functions.col(QuotingUtils.quoteIdentifier(name));
   }
 }

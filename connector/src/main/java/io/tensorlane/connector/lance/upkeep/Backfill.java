@@ -13,6 +13,7 @@ import io.tensorlane.connector.lance.sdk.VersionChoice;
 import io.tensorlane.connector.lance.sdk.WrittenFragments;
 import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.connector.lance.write.LanceWriterFactory;
+import io.tensorlane.connector.options.Options;
 import io.tensorlane.format.UsageException;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import scala.Tuple2;
@@ -39,7 +41,7 @@ public final class Backfill {
 
   public static void run(Dataset<Row> values, TableLocation table, Map<String, String> given) {
     Optional<String> key =
-        Upkeep.known(given, "addColumns", KEY, LanceOptions.VECTOR_COLUMNS).text(KEY);
+        Options.only(List.of(KEY, LanceOptions.VECTOR_COLUMNS), given, "addColumns").text(KEY);
     SparkSession spark = values.sparkSession();
     if (key.isEmpty()) {
       write(values, source(values, table), given);
@@ -113,6 +115,6 @@ public final class Backfill {
   }
 
   private static Column column(String name) {
-    return functions.col("`" + name.replace("`", "``") + "`");
+    return functions.col(QuotingUtils.quoteIdentifier(name));
   }
 }

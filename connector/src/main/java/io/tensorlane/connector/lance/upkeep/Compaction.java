@@ -1,5 +1,6 @@
 package io.tensorlane.connector.lance.upkeep;
 
+import io.tensorlane.connector.interop.TaskNumbers;
 import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.read.FragmentTask;
 import io.tensorlane.connector.lance.sdk.FragmentSize;
@@ -15,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.PartitionReader;
@@ -53,9 +53,7 @@ record Compaction(
             .map(group -> FragmentTask.of(spark, table.only(group), columns, new Options(Map.of())))
             .toList();
     List<WrittenFragments> written =
-        JavaSparkContext.fromSparkContext(spark.sparkContext())
-            .parallelize(
-                new ArrayList<>(IntStream.range(0, groups.size()).boxed().toList()), groups.size())
+        TaskNumbers.upTo(spark, groups.size())
             .map(group -> copy(reads.get(group), writers))
             .collect();
     List<RewriteCommit.Group> committed =

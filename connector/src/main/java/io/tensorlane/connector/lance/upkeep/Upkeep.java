@@ -12,7 +12,6 @@ import io.tensorlane.connector.lance.sdk.VersionTags;
 import io.tensorlane.connector.lance.search.IndexPlanner;
 import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.connector.options.Options;
-import io.tensorlane.format.UsageException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -20,7 +19,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
@@ -37,7 +35,7 @@ public record Upkeep(SparkSession spark, TableLocation table) {
   private static final int WEEK_HOURS = 7 * 24;
 
   public Report optimize(Map<String, String> given) {
-    Options options = known(given, "optimize", TARGET_ROWS, DELETION_THRESHOLD);
+    Options options = Options.only(List.of(TARGET_ROWS, DELETION_THRESHOLD), given, "optimize");
     Compaction.Outcome done =
         new Compaction(
                 spark,
@@ -55,7 +53,7 @@ public record Upkeep(SparkSession spark, TableLocation table) {
   }
 
   public Report vacuum(Map<String, String> given) {
-    Options options = known(given, "vacuum", RETAIN_HOURS, DRY_RUN);
+    Options options = Options.only(List.of(RETAIN_HOURS, DRY_RUN), given, "vacuum");
     Cleanup cleanup =
         new Cleanup(
             table,
@@ -126,16 +124,6 @@ public record Upkeep(SparkSession spark, TableLocation table) {
         index.column(),
         index.kind().name(),
         latestNumber());
-  }
-
-  static Options known(Map<String, String> given, String action, String... keys) {
-    for (String key : given.keySet()) {
-      if (Stream.of(keys).noneMatch(key::equalsIgnoreCase)) {
-        throw new UsageException(
-            "%s has no option '%s'. It has %s.".formatted(action, key, List.of(keys)));
-      }
-    }
-    return new Options(given);
   }
 
   private static Row describe(VersionLog.Entry entry, Map<String, Long> tags) {

@@ -165,13 +165,7 @@ public final class TableEdit {
   }
 
   private int indexOf(String[] path) {
-    int index = Names.indexOf(Names.of(columns), topLevel(path), caseSensitive);
-    if (index < 0) {
-      throw new UsageException(
-          "The Lance table %s has no column '%s'. It has %s."
-              .formatted(table, path[0], Names.of(columns)));
-    }
-    return index;
+    return Names.require(columns, topLevel(path), caseSensitive, table.toString());
   }
 
   private static String topLevel(String[] path) {

@@ -1,0 +1,102 @@
+package io.tensorlane.connector.lance.sdk;
+
+import io.tensorlane.deserializer.arrow.ArrowData;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.apache.arrow.c.ArrowArray;
+import org.apache.arrow.c.ArrowArrayStream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes batches from a stream, and can have the next one decoded while the caller works on the
+ * last. With few cores, Lance itself decodes only when it is asked.
+ */
+final class BatchFetcher implements AutoCloseable {
+  private static final ExecutorService THREADS =
+      Executors.newCachedThreadPool(
+          work -> {
+            Thread thread =
+                new Thread(
+                    null, work, "tensorlane-lance-reader", 0, /* inheritThreadLocals= */ false);
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  private final ArrowArrayStream stream;
+  private final boolean readsAhead;
+  private ArrowArray current;
+  private ArrowArray spare;
+
+  /** The filling of {@link #spare}, which gives its failure if it has one. */
+  private @Nullable CompletableFuture<Optional<IOException>> pending;
+
+  private int fetched;
+
+  BatchFetcher(ArrowArrayStream stream, BufferAllocator allocator, boolean readsAhead) {
+    this.stream = stream;
+    this.readsAhead = readsAhead;
+    current = emptyBatch(allocator);
+    spare = emptyBatch(allocator);
+  }
+
+  /** Frees the last batch and gives the next, or null at the end. */
+  @Nullable ArrowData next() throws IOException {
+    release(current);
+    Optional<IOException> failure = pending == null ? fill(spare) : pending.join();
+    pending = null;
+    if (failure.isPresent()) {
+      throw failure.get();
+    }
+    ArrowArray filled = spare;
+    ArrowArray freed = current;
+    current = filled;
+    spare = freed;
+    if (!ArrowData.isPresent(filled.memoryAddress())) {
+      return null;
+    }
+    // Many readers want only the first batch.
+    if (readsAhead && ++fetched > 1) {
+      pending = CompletableFuture.supplyAsync(() -> fill(freed), THREADS);
+    }
+    return ArrowData.at(filled.memoryAddress());
+  }
+
+  /** Afterwards nothing uses the stream. */
+  @Override
+  public void close() {
+    try (ArrowArray last = current;
+        ArrowArray unread = spare) {
+      if (pending != null) {
+        pending.handle((failure, bug) -> true).join();
+      }
+      release(last);
+      release(unread);
+    }
+  }
+
+  private Optional<IOException> fill(ArrowArray batch) {
+    try {
+      stream.getNext(batch);
+      return Optional.empty();
+    } catch (IOException e) {
+      return Optional.of(e);
+    }
+  }
+
+  private static ArrowArray emptyBatch(BufferAllocator allocator) {
+    ArrowArray batch = ArrowArray.allocateNew(allocator);
+    batch.markReleased();
+    return batch;
+  }
+
+  private static void release(ArrowArray batch) {
+    if (ArrowData.isPresent(batch.memoryAddress())) {
+      batch.release();
+      batch.markReleased();
+    }
+  }
+}
