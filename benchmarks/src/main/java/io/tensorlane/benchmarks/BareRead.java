@@ -68,6 +68,7 @@ final class BareRead {
     return records;
   }
 
+  @SuppressWarnings("try") // The scanner's close() declares any exception.
   private static long scan(Path folder) throws IOException {
     try (BufferAllocator allocator = new RootAllocator();
         org.lance.Dataset table =

@@ -84,6 +84,21 @@ class BridgeTest {
   }
 
   @Test
+  void theTablesFolderCannotBeWrittenAsAFile() throws Exception {
+    List<Hdfs.Request> requests =
+        Hdfs.requestsDuring(
+            () ->
+                assertThat(
+                        List.of(
+                            send("PUT", "/table", "x"),
+                            send("POST", "/table?uploads", ""),
+                            send("DELETE", "/table", "")))
+                    .allMatch(answer -> answer.statusCode() == 403));
+
+    assertThat(requests).isEmpty();
+  }
+
+  @Test
   void aConditionalPutNeverReplaces() throws Exception {
     assertThat(send("PUT", "/table/a", "first", "If-None-Match", "*").statusCode()).isEqualTo(200);
     assertThat(send("PUT", "/table/a", "second", "If-None-Match", "*").statusCode()).isEqualTo(412);
@@ -103,6 +118,24 @@ class BridgeTest {
     second.get();
     send("POST", upload, "<Parts><PartNumber>1</PartNumber><PartNumber>2</PartNumber></Parts>");
     assertThat(send("GET", "/table/big", "").body()).isEqualTo("hello world");
+  }
+
+  @Test
+  void aMalformedRequestIsRefusedAndSparesTheUpload() throws Exception {
+    String upload =
+        "/table/big?uploadId="
+            + send("POST", "/table/big?uploads", "").body().replaceAll("<[^>]*>", "");
+
+    assertThat(
+            List.of(
+                send("PUT", upload, "no number"),
+                send("PUT", upload + "&partNumber=0", ""),
+                send("GET", upload, ""),
+                send("PUT", "/table/copy", "", "x-amz-copy-source", "%zz")))
+        .allMatch(
+            answer ->
+                answer.statusCode() == 400 && answer.body().contains("does not know the request"));
+    assertThat(send("PUT", upload + "&partNumber=1", "").statusCode()).isEqualTo(200);
   }
 
   private String bucket() {

@@ -7,6 +7,7 @@ import java.net.URLDecoder;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
@@ -89,8 +90,7 @@ record S3Operations(Exchange request, Mount mount) {
 
   private void put(Path file) throws IOException {
     boolean replace = request.header("If-None-Match").isEmpty();
-    Optional<String> source =
-        request.header("x-amz-copy-source").map(name -> URLDecoder.decode(name, UTF_8));
+    Optional<String> source = copySource();
     String own = request.bucket() + "/";
     request.setHeader("ETag", "\"new\"");
     if (source.isEmpty()) {
@@ -101,6 +101,14 @@ record S3Operations(Exchange request, Mount mount) {
       request.answer(Xml.element("CopyObjectResult"));
     } else {
       throw new Refusal(Refusal.FORBIDDEN, "The source of a copy lies outside the table");
+    }
+  }
+
+  private Optional<String> copySource() throws Refusal {
+    try {
+      return request.header("x-amz-copy-source").map(name -> URLDecoder.decode(name, UTF_8));
+    } catch (IllegalArgumentException badEscape) {
+      throw unknown();
     }
   }
 
@@ -126,6 +134,9 @@ record S3Operations(Exchange request, Mount mount) {
   }
 
   private void continueUpload(String id) throws IOException, InterruptedException {
+    if (!List.of("PUT", "POST", "DELETE").contains(request.method())) {
+      throw unknown();
+    }
     Upload upload =
         request.method().equals("PUT") ? mount.uploads().get(id) : mount.uploads().remove(id);
     if (upload == null) {
@@ -134,7 +145,12 @@ record S3Operations(Exchange request, Mount mount) {
     request.setHeader("ETag", "\"part\"");
     switch (request.method()) {
       case "PUT" -> {
-        upload.write(Integer.parseInt(request.parameter("partNumber").orElse("")), request.body());
+        String number =
+            request
+                .parameter("partNumber")
+                .filter(text -> text.matches("[1-9]\\d{0,8}"))
+                .orElseThrow(this::unknown);
+        upload.write(Integer.parseInt(number), request.body());
         request.answer();
       }
       case "POST" -> {

@@ -126,11 +126,11 @@ final class ServedFolder {
   }
 
   OutputStream create(Path file) throws IOException {
-    return files.create(file, /* overwrite= */ false);
+    return files.create(inside(file), /* overwrite= */ false);
   }
 
   void delete(Path file) throws IOException {
-    files.delete(file, /* recursive= */ false);
+    files.delete(inside(file), /* recursive= */ false);
   }
 
   /** Never hides the failure that is the reason for it. */
@@ -145,6 +145,14 @@ final class ServedFolder {
   @Override
   public String toString() {
     return root.toString();
+  }
+
+  /** The table's own name is a key too, and writing that would touch the folder above. */
+  private Path inside(Path file) throws Refusal {
+    if (file.depth() <= root.depth()) {
+      throw new Refusal(Refusal.FORBIDDEN, "The table's folder is not a file");
+    }
+    return file;
   }
 
   private void requireAtomicRename(Path existing) throws IOException {
