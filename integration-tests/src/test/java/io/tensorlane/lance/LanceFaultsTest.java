@@ -98,6 +98,25 @@ class LanceFaultsTest extends LanceTestBase {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
+  void readingAheadKeepsTheOrderAndLeavesNothing(boolean columnar) {
+    Dataset<Row> rows =
+        spark.sql(
+            "SELECT id, id + 1 a, id + 2 b, id + 3 c, -id d, string(id) e, hex(id) f, bin(id) g FROM range(0, 5000, 1, 1)");
+    writer(rows).save(path());
+    Dataset<Row> table =
+        reader().option("columnar", columnar).option("batch_size", 70).load(path());
+
+    assertThat(table.collectAsList().equals(rows.collectAsList())).isTrue();
+    assertThat(table.javaRDD().take(500)).hasSize(500);
+    assertThat(
+            messages(
+                catchThrowable(
+                    table.where("assert_true(id != 777, 'broken') IS NULL")::collectAsList)))
+        .contains("broken");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
   void aCancelledJobLeavesNothing(boolean interrupt) throws Exception {
     append("SELECT id FROM range(200000)");
     List<Path> before = dataFiles();

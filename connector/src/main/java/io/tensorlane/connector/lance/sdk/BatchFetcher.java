@@ -16,12 +16,11 @@ import org.jspecify.annotations.Nullable;
  * last. With few cores, Lance itself decodes only when it is asked.
  */
 final class BatchFetcher implements AutoCloseable {
-  private static final ExecutorService THREADS =
-      Executors.newCachedThreadPool(
+  /** Its thread starts with the first batch that is read ahead. */
+  private final ExecutorService helper =
+      Executors.newSingleThreadExecutor(
           work -> {
-            Thread thread =
-                new Thread(
-                    null, work, "tensorlane-lance-reader", 0, /* inheritThreadLocals= */ false);
+            Thread thread = new Thread(work, "tensorlane-lance-reader");
             thread.setDaemon(true);
             return thread;
           });
@@ -60,7 +59,7 @@ final class BatchFetcher implements AutoCloseable {
     }
     // Many readers want only the first batch.
     if (readsAhead && ++fetched > 1) {
-      pending = CompletableFuture.supplyAsync(() -> fill(freed), THREADS);
+      pending = CompletableFuture.supplyAsync(() -> fill(freed), helper);
     }
     return ArrowData.at(filled.memoryAddress());
   }
@@ -68,6 +67,7 @@ final class BatchFetcher implements AutoCloseable {
   /** Afterwards nothing uses the stream. */
   @Override
   public void close() {
+    helper.shutdown();
     try (ArrowArray last = current;
         ArrowArray unread = spare) {
       if (pending != null) {
