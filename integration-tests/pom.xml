@@ -132,8 +132,10 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- On two cores the optimizing compiler costs these short jobs more than it saves. -->
-          <argLine>-Xmx2g -XX:TieredStopAtLevel=1 "@${spark.jvm.options}"</argLine>
-          <workingDirectory>${project.build.directory}</workingDirectory>
+          <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseParallelGC "@${spark.jvm.options}"</argLine>
+          <!-- Spark plans on one thread, so one JVM leaves a core idle. -->
+          <forkCount>2</forkCount>
+          <workingDirectory>${project.build.directory}/fork-${surefire.forkNumber}</workingDirectory>
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
             <TF_CPP_MIN_LOG_LEVEL>3</TF_CPP_MIN_LOG_LEVEL>
