@@ -2,6 +2,7 @@ package io.tensorlane.benchmarks;
 
 import com.sun.management.UnixOperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryMXBean;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,7 +55,8 @@ public final class LongSession {
       }
     }
     System.out.println(
-        "| Queries | Heap, MB | Outside the heap, MB | Threads | Open files |\n| --- | --- | --- | --- | --- |");
+        "| Queries | Heap, MB | Classes and compiled code, MB | Other memory, MB | Threads | Open files |");
+    System.out.println("| --- | --- | --- | --- | --- | --- |");
     for (int done = 1; done <= TABLE_ROWS * queriesARow; done++) {
       queries.get((done - 1) % queries.size()).run();
       if (done % queriesARow == 0) {
@@ -96,12 +98,16 @@ public final class LongSession {
     Thread.sleep(2000);
     System.gc();
     long pid = ProcessHandle.current().pid();
+    MemoryMXBean memory = ManagementFactory.getMemoryMXBean();
+    double code = (double) memory.getNonHeapMemoryUsage().getCommitted();
     System.out.printf(
         Locale.ROOT,
-        "| %d | %.0f | %.0f | %.0f | %d |%n",
+        "| %d | %.0f | %.0f | %.0f | %.0f | %d |%n",
         queries,
-        ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() / 1e6,
-        (ProcessStatus.residentBytes(pid) - (double) Runtime.getRuntime().totalMemory()) / 1e6,
+        memory.getHeapMemoryUsage().getUsed() / 1e6,
+        code / 1e6,
+        (ProcessStatus.residentBytes(pid) - (double) Runtime.getRuntime().totalMemory() - code)
+            / 1e6,
         ProcessStatus.threads(pid),
         ((UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean())
             .getOpenFileDescriptorCount());

@@ -35,7 +35,8 @@ import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.AfterEach;
 
 /**
- * Ways to use a Lance table in a test's folder. Every test must leave no memory, thread or handle.
+ * Ways to use a Lance table in a test's folder. Every test must leave no memory, busy thread or
+ * handle.
  */
 public abstract class LanceTestBase extends LocalSparkTest {
   static final boolean SPARK_3 = org.apache.spark.package$.MODULE$.SPARK_VERSION().startsWith("3");

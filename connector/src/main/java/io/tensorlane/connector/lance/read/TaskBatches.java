@@ -14,7 +14,6 @@ import org.apache.spark.sql.connector.metric.CustomTaskMetric;
  * task's thread while a Python UDF's feeder thread may still be reading.
  */
 final class TaskBatches implements AutoCloseable {
-  /** Lance sizes batches by rows alone, so the rows are worked out from this. */
   /** From this many columns on, making rows of a batch takes about as long as decoding it. */
   private static final int MANY_COLUMNS = 8;
 
@@ -71,10 +70,10 @@ final class TaskBatches implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-
     stream.close();
   }
 
+  /** Lance sizes batches by rows alone. */
   private int batchRows(LancePartition partition) {
     if (scan.batchRows() > 0) {
       return scan.batchRows();

@@ -4,8 +4,6 @@ import io.tensorlane.deserializer.arrow.ArrowData;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import org.apache.arrow.c.ArrowArray;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -16,15 +14,6 @@ import org.jspecify.annotations.Nullable;
  * last. With few cores, Lance itself decodes only when it is asked.
  */
 final class BatchFetcher implements AutoCloseable {
-  /** Its thread starts with the first batch that is read ahead. */
-  private final ExecutorService helper =
-      Executors.newSingleThreadExecutor(
-          work -> {
-            Thread thread = new Thread(work, "tensorlane-lance-reader");
-            thread.setDaemon(true);
-            return thread;
-          });
-
   private final ArrowArrayStream stream;
   private final boolean readsAhead;
   private ArrowArray current;
@@ -59,7 +48,7 @@ final class BatchFetcher implements AutoCloseable {
     }
     // Many readers want only the first batch.
     if (readsAhead && ++fetched > 1) {
-      pending = CompletableFuture.supplyAsync(() -> fill(freed), helper);
+      pending = CompletableFuture.supplyAsync(() -> fill(freed), HelperThreads.READERS);
     }
     return ArrowData.at(filled.memoryAddress());
   }
@@ -67,7 +56,6 @@ final class BatchFetcher implements AutoCloseable {
   /** Afterwards nothing uses the stream. */
   @Override
   public void close() {
-    helper.shutdown();
     try (ArrowArray last = current;
         ArrowArray unread = spare) {
       if (pending != null) {

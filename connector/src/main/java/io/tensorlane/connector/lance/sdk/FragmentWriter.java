@@ -2,6 +2,7 @@ package io.tensorlane.connector.lance.sdk;
 
 import io.tensorlane.connector.lance.store.TableLocation;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
@@ -22,7 +23,7 @@ final class FragmentWriter {
   private final Schema schema;
   private final BufferAllocator allocator;
   private final BatchHandoff handoff = new BatchHandoff();
-  private final Thread thread = new Thread(this::run, "tensorlane-lance-writer");
+  private final CountDownLatch ended = new CountDownLatch(1);
   private volatile List<FragmentMetadata> written = List.of();
   private volatile @Nullable Throwable failure;
   private int rows;
@@ -38,8 +39,7 @@ final class FragmentWriter {
   static FragmentWriter start(FileSpec spec, Schema schema, BufferAllocator allocator) {
     NativeLibrary.load();
     FragmentWriter writer = new FragmentWriter(spec, schema, allocator);
-    writer.thread.setDaemon(true);
-    writer.thread.start();
+    HelperThreads.WRITERS.execute(writer::run);
     return writer;
   }
 
@@ -57,7 +57,7 @@ final class FragmentWriter {
 
   List<FragmentMetadata> finish() throws InterruptedException {
     handoff.end();
-    thread.join();
+    ended.await();
     if (failure != null || new WrittenFragments(written).rows() != rows) {
       throw failed();
     }
@@ -71,9 +71,9 @@ final class FragmentWriter {
   List<FragmentMetadata> cancel() {
     handoff.cancel();
     boolean interrupted = false;
-    while (thread.isAlive()) {
+    while (ended.getCount() > 0) {
       try {
-        thread.join();
+        ended.await();
       } catch (InterruptedException e) {
         interrupted = true;
       }
@@ -98,6 +98,7 @@ final class FragmentWriter {
       failure = e;
     } finally {
       handoff.cancel();
+      ended.countDown();
     }
   }
 
