@@ -39,7 +39,7 @@ record Scaling(WorkerProcess.Starter workers, int rounds, double scale) {
     double oneCore = median(worker, Operation.READ.name(), 0);
     worker.pinTo("0,1");
     worker.ask("use-two-slots");
-    double twoCores = median(worker, Operation.READ.name(), 1);
+    double twoCores = median(worker, Operation.READ.name(), WARM_UPS);
     return String.format(
         Locale.ROOT,
         "%.2f, %.2f (%.1fx) | %.2f, %.2f (%.1fx) | %.0f, %.0f | %.2f, %.2f (%.2fx)",
