@@ -79,6 +79,8 @@
     <!-- The release check runs the classes built against spark.version on later lines. -->
     <spark.runtime.version>${spark.version}</spark.runtime.version>
     <tensorflow.platform>linux-x86_64</tensorflow.platform>
+    <!-- On two cores the optimizing compiler costs these short jobs more than it saves. -->
+    <test.jvm>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseParallelGC "@${spark.jvm.options}"</test.jvm>
     <!-- The release check runs these. -->
     <excludedGroups>long</excludedGroups>
   </properties>
@@ -113,7 +115,7 @@
         <artifactId>scalatest-maven-plugin</artifactId>
         <version>2.2.0</version>
         <configuration>
-          <argLine>"@${spark.jvm.options}"</argLine>
+          <argLine>${test.jvm}</argLine>
           <membersOnlySuites>io.tensorlane.migration</membersOnlySuites>
           <stdout>W</stdout>
           <environmentVariables>
@@ -131,8 +133,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- On two cores the optimizing compiler costs these short jobs more than it saves. -->
-          <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseParallelGC "@${spark.jvm.options}"</argLine>
+          <argLine>${test.jvm}</argLine>
           <!-- Spark plans on one thread, so one JVM leaves a core idle. -->
           <forkCount>2</forkCount>
           <workingDirectory>${project.build.directory}/fork-${surefire.forkNumber}</workingDirectory>

@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("smoke")
+@Tag("long")
 class CommandLineIT {
   /** One Example whose feature {@code id} is 7. */
   private static final String RECORD =
