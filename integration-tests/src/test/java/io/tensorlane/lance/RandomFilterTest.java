@@ -33,7 +33,7 @@ import org.lance.index.scalar.ScalarIndexParams;
  * The session's zone is not UTC. The reference is Spark alone, on rows that never were in Lance.
  */
 class RandomFilterTest extends LanceTestBase {
-  private static final int PREDICATES = Integer.getInteger("tensorlane.predicates", 20);
+  private static final int PREDICATES = Integer.getInteger("tensorlane.predicates", 40);
 
   private final Map<String, DataType> columns = new LinkedHashMap<>();
   private RandomData data;
