@@ -65,7 +65,7 @@ class TableModelTest extends LanceTestBase {
 
   static IntStream seeds() {
     int first = Integer.getInteger("tensorlane.firstSeed", 0);
-    return IntStream.range(first, first + Integer.getInteger("tensorlane.histories", 1));
+    return IntStream.range(first, first + Integer.getInteger("tensorlane.histories", 2));
   }
 
   @ParameterizedTest

@@ -45,7 +45,7 @@ class DeserializerPropertiesTest {
         .isEqualTo(ProtobufOracle.columnOf(parse(record), column));
   }
 
-  @Property(tries = 10_000, seed = "11")
+  @Property(tries = 20_000, seed = "11")
   void aMutatedRecordGivesProtobufsValuesOrATypedError(@ForAll long seed) {
     ProtobufOracle.assertSameValuesOrTypedError(
         mutate(new WireVariants(seed).record(), new Random(seed)));
