@@ -46,14 +46,16 @@ public final class Failures {
     } else if (failure
         instanceof
         IllegalArgumentException) { // How Spark and Hadoop refuse an option, a setting or a path.
-      return Optional.of(brief(failure));
+      return Optional.of(Remedies.addTo(brief(failure)));
     }
     Optional<Throwable> explained = chain.stream().filter(Failures::explainsItself).findFirst();
-    return explained.map(
-        outer ->
-            outer.equals(root) || brief(outer).contains(brief(root))
-                ? brief(outer)
-                : brief(outer) + " " + brief(root));
+    return explained
+        .map(
+            outer ->
+                outer.equals(root) || brief(outer).contains(brief(root))
+                    ? brief(outer)
+                    : brief(outer) + " " + brief(root))
+        .map(Remedies::addTo);
   }
 
   private static boolean explainsItself(Throwable failure) {

@@ -1,6 +1,7 @@
 package io.tensorlane.deserializer.framing;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16;
 
 import java.util.List;
 import java.util.Optional;
@@ -47,6 +48,9 @@ public final class ForeignFiles {
     String text = new String(head, ISO_8859_1);
     if (text.startsWith("ustar", TAR_MAGIC_OFFSET)) {
       return Optional.of("a tar archive (unpack it first)");
+    } else if ((text.startsWith("\377\376") || text.startsWith("\376\377"))
+        && isText(new String(head, UTF_16))) {
+      return Optional.of("UTF-16 text (save JSON as UTF-8)");
     }
     return SIGNATURES.stream()
         .filter(signature -> text.startsWith(signature.magic()))

@@ -192,6 +192,13 @@ class DamageTest {
     }
   }
 
+  @Test
+  void aDamagedLengthThatBeginsLikeUtf16IsNotTakenForText() throws IOException {
+    byte[] bytes = frames("x".repeat(0xFEFF), "last");
+    bytes[8] ^= 1;
+    assertThat(new TestFile(bytes).readAll(DROP)).containsExactly("last");
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {

@@ -1,0 +1,35 @@
+package io.tensorlane.cli.terminal;
+
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Says what to do about common inputs that Spark or Hadoop refuse in their own terms. */
+final class Remedies {
+  private record Remedy(Pattern symptom, String advice) {
+    Remedy(String symptom, String advice) {
+      this(Pattern.compile(symptom), advice);
+    }
+  }
+
+  private static final List<Remedy> KNOWN =
+      List.of(
+          new Remedy(
+              "Illegal Parquet type: INT64 \\(TIMESTAMP\\(NANOS",
+              "Spark has no type for times with nanoseconds. To read them as bigint, add --conf spark.sql.legacy.parquet.nanosAsLong=true."),
+          new Remedy(
+              "Relative path in absolute URI: [^/]*:",
+              "Hadoop cannot open a file with a colon in its name. Rename the file."),
+          new Remedy(
+              "Illegal character \\(\\(CTRL-CHAR, code 0\\)\\)",
+              "If the file is UTF-16, save it as UTF-8."));
+
+  private Remedies() {}
+
+  static String addTo(String message) {
+    return KNOWN.stream()
+        .filter(remedy -> remedy.symptom.matcher(message).find())
+        .findFirst()
+        .map(remedy -> message + System.lineSeparator() + remedy.advice)
+        .orElse(message);
+  }
+}
