@@ -55,6 +55,7 @@ public final class Failures {
                 outer.equals(root) || brief(outer).contains(brief(root))
                     ? brief(outer)
                     : brief(outer) + " " + brief(root))
+        .or(() -> Optional.of(brief(root)).filter(Remedies::existFor))
         .map(Remedies::addTo);
   }
 

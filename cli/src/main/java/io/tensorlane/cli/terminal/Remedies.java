@@ -25,6 +25,10 @@ final class Remedies {
 
   private Remedies() {}
 
+  static boolean existFor(String message) {
+    return KNOWN.stream().anyMatch(remedy -> remedy.symptom.matcher(message).find());
+  }
+
   static String addTo(String message) {
     return KNOWN.stream()
         .filter(remedy -> remedy.symptom.matcher(message).find())
