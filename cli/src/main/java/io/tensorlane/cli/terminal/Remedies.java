@@ -1,6 +1,7 @@
 package io.tensorlane.cli.terminal;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Says what to do about common inputs that Spark or Hadoop refuse in their own terms. */
@@ -26,14 +27,16 @@ final class Remedies {
   private Remedies() {}
 
   static boolean existFor(String message) {
-    return KNOWN.stream().anyMatch(remedy -> remedy.symptom.matcher(message).find());
+    return find(message).isPresent();
   }
 
   static String addTo(String message) {
-    return KNOWN.stream()
-        .filter(remedy -> remedy.symptom.matcher(message).find())
-        .findFirst()
+    return find(message)
         .map(remedy -> message + System.lineSeparator() + remedy.advice)
         .orElse(message);
+  }
+
+  private static Optional<Remedy> find(String message) {
+    return KNOWN.stream().filter(remedy -> remedy.symptom.matcher(message).find()).findFirst();
   }
 }
