@@ -3,6 +3,7 @@ package io.tensorlane.connector.lance;
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.interop.Unchecked;
 import io.tensorlane.connector.lance.options.LanceOptions;
+import io.tensorlane.connector.lance.options.StorageOptions;
 import io.tensorlane.connector.lance.options.TimeTravel;
 import io.tensorlane.connector.lance.read.TableReference;
 import io.tensorlane.connector.lance.sdk.Snapshot;
@@ -62,7 +63,7 @@ public final class LanceCatalog extends ProcedureSupport implements StagingTable
 
   @Override
   public void initialize(String name, CaseInsensitiveStringMap options) {
-    LanceOptions.hideCredentials(SQLConf.get());
+    StorageOptions.hideCredentials(SQLConf.get());
     names = new TableNames(name, options.asCaseSensitiveMap());
   }
 
@@ -231,7 +232,7 @@ public final class LanceCatalog extends ProcedureSupport implements StagingTable
                 SPARKS_PROPERTIES.contains(key)
                     || key.startsWith(OPTION_PREFIX)
                     || properties.containsKey(OPTION_PREFIX + key)
-                    || LanceOptions.isStorage(key));
+                    || StorageOptions.isStorage(key));
     return new NewTable(
         new WriteRequest(names.require(table), schema, mode, properties, Optional.of(kept)));
   }

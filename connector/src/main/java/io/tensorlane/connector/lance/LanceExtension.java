@@ -1,6 +1,6 @@
 package io.tensorlane.connector.lance;
 
-import io.tensorlane.connector.lance.options.LanceOptions;
+import io.tensorlane.connector.lance.options.StorageOptions;
 import io.tensorlane.connector.lance.search.VectorSearchFunction;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -16,7 +16,7 @@ public final class LanceExtension implements SparkSessionExtensionsProvider {
 
   /** For a session that was made without the extension, too. */
   public static void prepare(SparkSession spark) {
-    LanceOptions.hideCredentials(spark.sessionState().conf());
+    StorageOptions.hideCredentials(spark.sessionState().conf());
     LanceCatalog.register(spark);
     VectorSearchFunction.register(spark);
   }

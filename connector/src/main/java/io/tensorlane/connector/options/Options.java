@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -123,15 +124,20 @@ public final class Options {
     for (String key : values.keySet()) {
       knownKeys.stream()
           .min(Comparator.comparingInt(known -> distance(key, known)))
-          .filter(
-              known ->
-                  !known.equalsIgnoreCase(key)
-                      && distance(key, known) <= (key.length() < 6 ? 1 : 2))
+          .filter(known -> !known.equalsIgnoreCase(key) && isClose(key, known))
           .ifPresent(
               known ->
                   LOG.warn(
                       "Option '{}' is unknown and has no effect. Did you mean '{}'?", key, known));
     }
+  }
+
+  Set<String> keys() {
+    return values.keySet();
+  }
+
+  static boolean isClose(String key, String known) {
+    return distance(key, known) <= (key.length() < 6 ? 1 : 2);
   }
 
   private static int distance(String one, String other) {

@@ -2,9 +2,7 @@ package io.tensorlane.connector.lance.options;
 
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.options.Options;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -36,18 +34,6 @@ public final class LanceOptions {
 
   private static final String BATCH_SIZE = "batch_size";
   private static final int MAX_BATCH_ROWS = 1 << 24;
-  private static final String MASKED_OPTIONS = "spark.sql.redaction.options.regex";
-  private static final String CREDENTIALS =
-      "(?i:storage\\..*(key|credential)|access_key_id|fs\\.s3a\\..*key)";
-  private static final String STORAGE_PREFIX = "storage.";
-  private static final List<String> BARE_STORAGE =
-      List.of(
-          "endpoint",
-          "region",
-          "access_key_id",
-          "secret_access_key",
-          "session_token",
-          "aws_allow_http");
 
   private LanceOptions() {}
 
@@ -69,7 +55,7 @@ public final class LanceOptions {
             SKIP_CHANGE_COMMITS,
             BATCH_SIZE);
     options.warnOfTypos(
-        Stream.of(single, VERSION, MAX_ROWS_PER_FILE, FORMAT_VERSION, BARE_STORAGE)
+        Stream.of(single, VERSION, MAX_ROWS_PER_FILE, FORMAT_VERSION, StorageOptions.BARE_STORAGE)
             .flatMap(List::stream)
             .toList());
   }
@@ -86,17 +72,6 @@ public final class LanceOptions {
     return options.integer(BATCH_SIZE, 1, MAX_BATCH_ROWS);
   }
 
-  /**
-   * Spark prints a write's options in its plan, and by itself masks only secrets, tokens and
-   * passwords.
-   */
-  public static void hideCredentials(SQLConf conf) {
-    String masked = conf.getConfString(MASKED_OPTIONS, "(?i)url");
-    if (!masked.contains(CREDENTIALS)) {
-      conf.setConfString(MASKED_OPTIONS, masked + "|" + CREDENTIALS);
-    }
-  }
-
   /** What the session sets for tables that SQL names by their paths. */
   public static Map<String, String> ofPathCatalog(SQLConf conf) {
     String prefix = PATH_CATALOG + ".";
@@ -105,27 +80,5 @@ public final class LanceOptions {
         .collect(
             Collectors.toMap(
                 setting -> setting.getKey().substring(prefix.length()), Map.Entry::getValue));
-  }
-
-  /** Whether the option is one of an object store's, and so may be a secret. */
-  public static boolean isStorage(String key) {
-    return !storage(Map.of(key, "")).isEmpty();
-  }
-
-  /** The options for Lance's object store. */
-  static Map<String, String> storage(Map<String, String> options) {
-    Map<String, String> bare = new HashMap<>();
-    Map<String, String> prefixed = new HashMap<>();
-    options.forEach(
-        (given, value) -> {
-          String key = given.toLowerCase(Locale.ROOT);
-          if (key.startsWith(STORAGE_PREFIX)) {
-            prefixed.put(key.substring(STORAGE_PREFIX.length()), value);
-          } else if (BARE_STORAGE.contains(key)) {
-            bare.put(key, value);
-          }
-        });
-    bare.putAll(prefixed);
-    return bare;
   }
 }

@@ -45,13 +45,13 @@ public final class Locations {
     Matcher s3a = S3A.matcher(trimmed);
     try {
       if (NATIVE_STORE.matcher(path).matches()) {
-        return new ObjectStoreLocation(trimmed, trimmed, LanceOptions.storage(options));
+        return new ObjectStoreLocation(trimmed, trimmed, StorageOptions.storage(options));
       } else if (s3a.matches()) {
         return new ObjectStoreLocation(
             trimmed,
             "s3" + trimmed.substring("s3a".length()),
             new S3aSettings(hadoop(spark, options), s3a.group(1))
-                .storageOptions(LanceOptions.storage(options)));
+                .storageOptions(StorageOptions.storage(options)));
       }
       return onFileSystem(spark, new Path(path), options);
     } catch (IOException e) {

@@ -82,13 +82,14 @@ public final class Indexes {
     SharedTable table = OpenTables.acquire(version);
     try {
       table.open();
-      return table.vectorIndex(column);
+      return table.fact(
+          List.of(VectorIndex.class, column), dataset -> read(version.location(), dataset, column));
     } finally {
       OpenTables.release(table);
     }
   }
 
-  static Optional<VectorIndex> read(TableLocation table, Dataset dataset, String column) {
+  private static Optional<VectorIndex> read(TableLocation table, Dataset dataset, String column) {
     try {
       return on(dataset, column)
           .flatMap(

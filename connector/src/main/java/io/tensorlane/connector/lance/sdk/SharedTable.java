@@ -6,8 +6,8 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 import org.lance.Dataset;
@@ -24,7 +24,7 @@ final class SharedTable {
   private final TableVersion version;
   private final Map<String, MisreadFields> checkedFiles = new ConcurrentHashMap<>();
   private final Map<Integer, List<DataFile>> files = new HashMap<>();
-  private final Map<String, Optional<VectorIndex>> vectorIndexes = new ConcurrentHashMap<>();
+  private final Map<Object, Object> facts = new ConcurrentHashMap<>();
   private @Nullable Dataset dataset;
   private boolean listable;
   private List<Integer> allFragments = List.of();
@@ -99,9 +99,10 @@ final class SharedTable {
     }
   }
 
-  Optional<VectorIndex> vectorIndex(String column) {
-    return vectorIndexes.computeIfAbsent(
-        column, name -> Indexes.read(version.location(), dataset(), name));
+  /** Something that holds for this version, which is looked up once for each key. */
+  @SuppressWarnings("unchecked") // A key stands for one question.
+  <T> T fact(Object key, Function<Dataset, T> lookUp) {
+    return (T) facts.computeIfAbsent(key, absent -> lookUp.apply(dataset()));
   }
 
   /** One by one, since listing 20,000 fragments takes ten times as long as opening the table. */

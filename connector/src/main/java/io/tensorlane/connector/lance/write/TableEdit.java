@@ -1,6 +1,6 @@
 package io.tensorlane.connector.lance.write;
 
-import io.tensorlane.connector.lance.options.LanceOptions;
+import io.tensorlane.connector.lance.options.StorageOptions;
 import io.tensorlane.connector.lance.sdk.Alteration;
 import io.tensorlane.connector.lance.sdk.FieldIds;
 import io.tensorlane.connector.lance.sdk.TableLayout;
@@ -152,7 +152,7 @@ public final class TableEdit {
             (name, size) ->
                 NewColumns.requireSameVectors(table, columns, name, size, caseSensitive));
     changed.keySet().stream()
-        .filter(LanceOptions::isStorage)
+        .filter(StorageOptions::isStorage)
         .findAny()
         .ifPresent(
             key -> {
