@@ -70,7 +70,7 @@ public final class Mount {
     return user;
   }
 
-  ServedFolder folder() {
+  public ServedFolder folder() {
     return folder;
   }
 

@@ -18,7 +18,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.IOUtils;
 
 /** A table's folder with the manners of an object store: a file appears whole, or not at all. */
-final class ServedFolder {
+public final class ServedFolder {
   private static final int CHUNK_BYTES = 1 << 20;
   private static final String UNFINISHED = ".unfinished-";
 
@@ -59,7 +59,7 @@ final class ServedFolder {
     return status;
   }
 
-  List<FileStatus> list(Path folder) throws IOException {
+  public List<FileStatus> list(Path folder) throws IOException {
     try {
       return Stream.of(files.listStatus(folder))
           .filter(entry -> !entry.getPath().getName().startsWith(UNFINISHED))
@@ -92,7 +92,7 @@ final class ServedFolder {
   }
 
   /** Without replace, this is Lance's commit: of those who race for a name, one wins. */
-  void write(Path file, InputStream content, boolean replace) throws IOException {
+  public void write(Path file, InputStream content, boolean replace) throws IOException {
     Path unfinished = new Path(file.getParent(), UNFINISHED + UUID.randomUUID());
     try {
       OutputStream out = create(unfinished);

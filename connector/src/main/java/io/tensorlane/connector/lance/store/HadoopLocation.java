@@ -5,6 +5,7 @@ import io.tensorlane.connector.lance.bridge.Bridge;
 import io.tensorlane.connector.lance.bridge.HadoopClients;
 import io.tensorlane.connector.lance.bridge.Mount;
 import io.tensorlane.connector.lance.store.TableFolder.Kind;
+import java.io.ByteArrayInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,7 +13,6 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileSystem;
@@ -61,8 +61,8 @@ public final class HadoopLocation implements TableLocation, TableFolder {
   }
 
   @Override
-  public List<String> list() throws IOException {
-    return Stream.of(files().listStatus(new Path(root)))
+  public List<String> list(String path) throws IOException {
+    return mount().folder().list(inside(path)).stream()
         .map(entry -> entry.getPath().getName())
         .toList();
   }
@@ -93,6 +93,16 @@ public final class HadoopLocation implements TableLocation, TableFolder {
   @Override
   public void deleteIfExists(String path) throws IOException {
     files().delete(inside(path), /* recursive= */ false);
+  }
+
+  @Override
+  public void write(String path, byte[] content) throws IOException {
+    mount().folder().write(inside(path), new ByteArrayInputStream(content), /* replace= */ true);
+  }
+
+  @Override
+  public void deleteTree(String path) throws IOException {
+    files().delete(inside(path), /* recursive= */ true);
   }
 
   @Override

@@ -7,7 +7,11 @@ import java.io.InputStream;
 import java.io.RandomAccessFile;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,9 +43,11 @@ public record LocalLocation(String root) implements TableLocation, TableFolder {
   }
 
   @Override
-  public List<String> list() throws IOException {
-    try (Stream<Path> entries = Files.list(Path.of(root))) {
+  public List<String> list(String path) throws IOException {
+    try (Stream<Path> entries = Files.list(Path.of(root, path))) {
       return entries.map(entry -> entry.getFileName().toString()).toList();
+    } catch (NoSuchFileException | NotDirectoryException absent) {
+      return List.of();
     }
   }
 
@@ -69,6 +75,26 @@ public record LocalLocation(String root) implements TableLocation, TableFolder {
   @Override
   public void deleteIfExists(String path) throws IOException {
     Files.deleteIfExists(Path.of(root, path));
+  }
+
+  @Override
+  public void write(String path, byte[] content) throws IOException {
+    Path file = Path.of(root, path);
+    Path unfinished = file.resolveSibling(".unfinished-" + UUID.randomUUID());
+    Files.createDirectories(file.getParent());
+    try {
+      Files.move(Files.write(unfinished, content), file, StandardCopyOption.ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(unfinished);
+    }
+  }
+
+  @Override
+  public void deleteTree(String path) throws IOException {
+    Path tree = Path.of(root, path);
+    if (!FileUtil.fullyDelete(tree.toFile()) && Files.exists(tree, LinkOption.NOFOLLOW_LINKS)) {
+      throw new IOException("Some files are left in " + tree);
+    }
   }
 
   @Override

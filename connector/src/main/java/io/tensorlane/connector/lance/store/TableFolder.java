@@ -14,11 +14,22 @@ public interface TableFolder {
   Kind kindOf(String path) throws IOException;
 
   /** The names in the folder itself. */
-  List<String> list() throws IOException;
+  default List<String> list() throws IOException {
+    return list("");
+  }
+
+  /** The names directly inside a subfolder. Empty if there is no such folder. */
+  List<String> list(String path) throws IOException;
 
   StoredFile open(String path) throws IOException;
 
+  /** The file appears whole, in place of any other. Its folders are made. */
+  void write(String path, byte[] content) throws IOException;
+
   void deleteIfExists(String path) throws IOException;
+
+  /** Removes a file or a subfolder with all in it, if it exists. It follows no symbolic link. */
+  void deleteTree(String path) throws IOException;
 
   /** Removes the folder. It follows no symbolic link. */
   void deleteAll() throws IOException;
