@@ -39,6 +39,7 @@
     <arrow.bridge.version>18.3.0</arrow.bridge.version>
     <hadoop.version>3.4.1</hadoop.version>
 
+    <aws.version>2.35.4</aws.version>
     <tensorflow.version>1.1.0</tensorflow.version>
     <!-- Both builds would install the modules under the same names. The bundle installs its jars itself. -->
     <maven.install.skip>true</maven.install.skip>
@@ -162,6 +163,37 @@
         <exclusions>
           <exclusion>
             <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <!-- Credentials and signatures for S3. -->
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>sts</artifactId>
+        <version>${aws.version}</version>
+        <exclusions>
+          <exclusion>
+            <groupId>software.amazon.awssdk</groupId>
+            <artifactId>apache-client</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>software.amazon.awssdk</groupId>
+            <artifactId>netty-nio-client</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>org.slf4j</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>url-connection-client</artifactId>
+        <version>${aws.version}</version>
+        <exclusions>
+          <exclusion>
+            <groupId>org.slf4j</groupId>
             <artifactId>*</artifactId>
           </exclusion>
         </exclusions>

@@ -134,8 +134,17 @@
                   <pattern>picocli</pattern>
                   <shadedPattern>io.tensorlane.shaded.picocli</shadedPattern>
                 </relocation>
+                <relocation>
+                  <pattern>software.amazon</pattern>
+                  <shadedPattern>io.tensorlane.shaded.software.amazon</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.reactivestreams</pattern>
+                  <shadedPattern>io.tensorlane.shaded.org.reactivestreams</shadedPattern>
+                </relocation>
               </relocations>
               <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>io.tensorlane.cli.Main</mainClass>
                   <manifestEntries>

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class S3TableTest extends RemoteTableTests {
   private static SeaweedFs store;
 
-  private final String path = SeaweedFs.newTable();
+  private String path = SeaweedFs.newTable();
   private Map<String, String> storage = SeaweedFs.options(store.port());
 
   @BeforeAll
@@ -67,6 +67,16 @@ class S3TableTest extends RemoteTableTests {
     assertThat(ids(spark.sql("SELECT * FROM lance.`" + s3a + "`"))).containsExactly(1L, 2L);
   }
 
+  /** A real store checks our signatures, and parts and listings pass through the bridge. */
+  @Test
+  void aKeyThatNoUrlCanSpellWorksThroughTheBridge() {
+    path += " #1?a+b&é%41";
+    aFileOfSeveralUploadedPartsComesBackWhole();
+    writer("SELECT 1L AS id").mode(SaveMode.Overwrite).save(path);
+    assertThat(table().vacuum(Map.of("retain_hours", 0)).first().getLong(0)).isEqualTo(1);
+    assertThat(ids(load())).containsExactly(1L);
+  }
+
   @ParameterizedTest
   @EnumSource(
       value = SaveMode.class,
@@ -100,7 +110,7 @@ class S3TableTest extends RemoteTableTests {
         .contains(path, "403")
         .doesNotContain("mistyped-4711", SeaweedFs.KEY);
     assertThatThrownBy(() -> reader().load(path + "-absent"))
-        .hasMessageContaining("not a Lance table");
+        .hasMessageContaining("the path does not exist");
   }
 
   @Test

@@ -7,8 +7,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URLDecoder;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One path-style S3 request, and its answer. */
@@ -45,12 +49,27 @@ final class Exchange {
     return Optional.ofNullable(http.getRequestHeaders().getFirst(name));
   }
 
+  /** By their names in lower case. */
+  Map<String, String> headers() {
+    Map<String, String> headers = new HashMap<>();
+    http.getRequestHeaders()
+        .forEach((name, values) -> headers.put(name.toLowerCase(Locale.ROOT), values.get(0)));
+    return headers;
+  }
+
   Optional<String> parameter(String name) {
+    return Optional.ofNullable(parameters().get(name));
+  }
+
+  Map<String, String> parameters() {
     return Stream.of(Objects.requireNonNullElse(http.getRequestURI().getRawQuery(), "").split("&"))
+        .filter(pair -> !pair.isEmpty())
         .map(pair -> pair.split("=", 2))
-        .filter(pair -> pair[0].equals(name))
-        .map(pair -> pair.length > 1 ? URLDecoder.decode(pair[1], UTF_8) : "")
-        .findFirst();
+        .collect(
+            Collectors.toMap(
+                pair -> pair[0],
+                pair -> pair.length > 1 ? URLDecoder.decode(pair[1], UTF_8) : "",
+                (first, second) -> first));
   }
 
   /** Reading it fails if it ends before its stated length. */

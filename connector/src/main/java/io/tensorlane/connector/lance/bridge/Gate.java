@@ -23,8 +23,13 @@ final class Gate implements HttpHandler {
 
   private final byte[] secret;
   private final Function<String, @Nullable Mount> mounts;
+  private final Function<String, @Nullable Forwarder> forwarders;
 
-  Gate(String secret, Function<String, @Nullable Mount> mounts) {
+  Gate(
+      String secret,
+      Function<String, @Nullable Mount> mounts,
+      Function<String, @Nullable Forwarder> forwarders) {
+    this.forwarders = forwarders;
     this.secret = secret.getBytes(UTF_8);
     this.mounts = mounts;
   }
@@ -32,18 +37,21 @@ final class Gate implements HttpHandler {
   @Override
   public void handle(HttpExchange exchange) throws IOException {
     Exchange request = new Exchange(exchange);
-    Mount mount = hasSecret(request) ? mounts.apply(request.bucket()) : null;
-    if (mount == null) {
-      request.fail(Refusal.FORBIDDEN, "Access denied");
-    } else {
+    Matcher credential = CREDENTIAL.matcher(request.header("Authorization").orElse(""));
+    String given = credential.find() ? credential.group(1) : "";
+    Mount mount =
+        MessageDigest.isEqual(secret, given.getBytes(UTF_8))
+            ? mounts.apply(request.bucket())
+            : null;
+    Forwarder forwarder = forwarders.apply(given);
+    if (mount != null) {
       serve(request, mount);
+    } else if (forwarder != null) {
+      forwarder.serve(request);
+    } else {
+      request.fail(Refusal.FORBIDDEN, "Access denied");
     }
     exchange.close();
-  }
-
-  private boolean hasSecret(Exchange request) {
-    Matcher credential = CREDENTIAL.matcher(request.header("Authorization").orElse(""));
-    return credential.find() && MessageDigest.isEqual(secret, credential.group(1).getBytes(UTF_8));
   }
 
   private static void serve(Exchange request, Mount mount) throws IOException {

@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.hadoop.fs.FileStatus;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +19,7 @@ final class ManifestCache {
   }
 
   /** A folder is one user's, so nobody gets what only another may read. */
-  private record Key(ServedFolder folder, String path, long length, long modified) {}
+  private record Key(UUID folder, String path, long length, long modified) {}
 
   /** The least recently used comes first. */
   private final Map<Key, byte[]> manifests = new LinkedHashMap<>(16, 0.75f, true);
@@ -29,7 +30,7 @@ final class ManifestCache {
     return file.getPath().getName().endsWith(".manifest") && file.getLen() <= MAX_BYTES;
   }
 
-  byte[] get(ServedFolder folder, FileStatus file, Source source) throws IOException {
+  byte[] get(UUID folder, FileStatus file, Source source) throws IOException {
     Key key = new Key(folder, file.getPath().toString(), file.getLen(), file.getModificationTime());
     byte[] content = find(key);
     if (content == null) {

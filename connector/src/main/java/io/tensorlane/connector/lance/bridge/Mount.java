@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.security.UserGroupInformation;
 
 /** One table as one user sees it: a bucket of the bridge. */
@@ -16,6 +17,7 @@ public final class Mount {
 
   private final String bucket;
   private final UserGroupInformation user;
+  private final HadoopClients.Client client;
   private final ServedFolder folder;
   private final Map<String, String> storageOptions;
   private final Map<String, Upload> uploads = new ConcurrentHashMap<>();
@@ -26,10 +28,12 @@ public final class Mount {
   Mount(
       String bucket,
       UserGroupInformation user,
+      HadoopClients.Client client,
       ServedFolder folder,
       Map<String, String> storageOptions) {
     this.bucket = bucket;
     this.user = user;
+    this.client = client;
     this.folder = folder;
     this.storageOptions = storageOptions;
   }
@@ -68,6 +72,11 @@ public final class Mount {
 
   UserGroupInformation user() {
     return user;
+  }
+
+  /** It stays open for as long as anything refers to this mount. */
+  public FileSystem files() {
+    return client.files();
   }
 
   public ServedFolder folder() {

@@ -29,6 +29,7 @@ public final class ServedFolder {
     OutputStream open() throws IOException;
   }
 
+  private final UUID id = UUID.randomUUID();
   private final Path root;
   private final ManifestCache manifests;
   private final FileSystem files;
@@ -74,7 +75,7 @@ public final class ServedFolder {
   /** The sink is opened once the first bytes are in hand, so that most failures come before it. */
   void read(FileStatus file, long start, long end, Sink sink) throws IOException {
     if (ManifestCache.keeps(file)) {
-      byte[] whole = manifests.get(this, file, () -> files.open(file.getPath()));
+      byte[] whole = manifests.get(id, file, () -> files.open(file.getPath()));
       sink.open().write(whole, (int) start, (int) (end - start));
       return;
     }

@@ -3,7 +3,6 @@ package io.tensorlane.connector.lance.options;
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.lance.store.HadoopLocation;
 import io.tensorlane.connector.lance.store.LocalLocation;
-import io.tensorlane.connector.lance.store.ObjectStoreLocation;
 import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.format.UsageException;
 import java.io.File;
@@ -11,9 +10,8 @@ import java.io.IOException;
 import java.net.URI;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -22,9 +20,6 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** Resolves the path that a user gave. */
 public final class Locations {
-  private static final Pattern NATIVE_STORE = Pattern.compile("(s3|gs|az|abfss|oss|cos|hf)://.+");
-
-  private static final Pattern S3A = Pattern.compile("s3a://([^/@]+)(/.*)?");
   private static final Set<String> HADOOP_SCHEMES = Set.of("hdfs", "viewfs");
 
   private Locations() {}
@@ -41,19 +36,10 @@ public final class Locations {
   }
 
   public static TableLocation of(SparkSession spark, String path, Map<String, String> options) {
-    String trimmed = path.replaceAll("/+$", "");
-    Matcher s3a = S3A.matcher(trimmed);
     try {
-      if (NATIVE_STORE.matcher(path).matches()) {
-        return new ObjectStoreLocation(trimmed, trimmed, StorageOptions.storage(options));
-      } else if (s3a.matches()) {
-        return new ObjectStoreLocation(
-            trimmed,
-            "s3" + trimmed.substring("s3a".length()),
-            new S3aSettings(hadoop(spark, options), s3a.group(1))
-                .storageOptions(StorageOptions.storage(options)));
-      }
-      return onFileSystem(spark, new Path(path), options);
+      Optional<TableLocation> inStore =
+          ObjectStores.find(path, options, () -> hadoop(spark, options));
+      return inStore.isPresent() ? inStore.get() : onFileSystem(spark, new Path(path), options);
     } catch (IOException e) {
       throw new UsageException("Lance cannot reach '%s': %s".formatted(path, e.getMessage()), e);
     }

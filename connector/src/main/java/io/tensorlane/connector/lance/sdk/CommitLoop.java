@@ -35,6 +35,7 @@ final class CommitLoop {
   }
 
   void run(Change change) {
+    table.requireWritable();
     Exception failure = null;
     long tried = 0;
     for (int attempt = 0; ; attempt++) {

@@ -1,8 +1,13 @@
 package io.tensorlane.connector.lance.sdk;
 
+import io.tensorlane.connector.lance.store.HadoopLocation;
+import io.tensorlane.connector.lance.store.LocalLocation;
 import io.tensorlane.connector.lance.store.TableLocation;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.Map;
 import java.util.Optional;
+import java.util.WeakHashMap;
 import java.util.function.Supplier;
 import org.lance.Dataset;
 import org.lance.ReadOptions;
@@ -14,6 +19,10 @@ final class Datasets {
 
   private static final long METADATA_CACHE_BYTES = 128L << 20;
 
+  /** Keeps the bridge serving each handle that may still be used. */
+  private static final Map<Dataset, Object> SERVERS =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
   static {
     NativeLibrary.load();
   }
@@ -22,7 +31,9 @@ final class Datasets {
 
   /** Empty if there is no table. */
   static Optional<Dataset> openLatest(TableLocation table) {
-    if (TableFiles.lacksFolder(table)) {
+    // On an object store, asking first would cost one more request and tell nothing new.
+    boolean onFileSystem = table instanceof LocalLocation || table instanceof HadoopLocation;
+    if (onFileSystem && TableFiles.lacksFolder(table)) {
       return Optional.empty();
     }
     return unlessAbsent(table, () -> open(table, new ReadOptions.Builder()));
@@ -64,11 +75,16 @@ final class Datasets {
         .setStorageOptions(address.storageOptions())
         .setIndexCacheSizeBytes(INDEX_CACHE_BYTES)
         .setMetadataCacheSizeBytes(METADATA_CACHE_BYTES);
-    return Dataset.open()
-        .allocator(ArrowMemory.root())
-        .uri(address.uri())
-        .readOptions(options.build())
-        .build();
+    Dataset opened =
+        Dataset.open()
+            .allocator(ArrowMemory.root())
+            .uri(address.uri())
+            .readOptions(options.build())
+            .build();
+    if (address.server() != null) {
+      SERVERS.put(opened, address.server());
+    }
+    return opened;
   }
 
   private static Optional<Dataset> unlessAbsent(TableLocation table, Supplier<Dataset> open) {

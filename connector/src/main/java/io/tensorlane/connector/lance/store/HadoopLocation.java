@@ -2,7 +2,6 @@ package io.tensorlane.connector.lance.store;
 
 import io.tensorlane.connector.hadoop.HadoopSettings;
 import io.tensorlane.connector.lance.bridge.Bridge;
-import io.tensorlane.connector.lance.bridge.HadoopClients;
 import io.tensorlane.connector.lance.bridge.Mount;
 import io.tensorlane.connector.lance.store.TableFolder.Kind;
 import java.io.ByteArrayInputStream;
@@ -10,6 +9,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.lang.ref.Reference;
 import java.net.URI;
 import java.util.List;
 import java.util.Optional;
@@ -28,6 +28,10 @@ public final class HadoopLocation implements TableLocation, TableFolder {
   private final String user;
   private final HadoopSettings settings;
 
+  /** Keeps the mount, and so the client, open for as long as this table is in use. */
+  @SuppressWarnings("unused")
+  private transient volatile @Nullable Mount held;
+
   /** The root is fully qualified. */
   public HadoopLocation(Path root, Configuration hadoop) throws IOException {
     this.root = root.toUri();
@@ -38,7 +42,7 @@ public final class HadoopLocation implements TableLocation, TableFolder {
   @Override
   public Address address() {
     Mount mount = mount();
-    return new Address(mount.uri(), mount.storageOptions());
+    return new Address(mount.uri(), mount.storageOptions(), mount);
   }
 
   @Override
@@ -70,7 +74,8 @@ public final class HadoopLocation implements TableLocation, TableFolder {
   @Override
   public StoredFile open(String path) throws IOException {
     long size = files().getFileStatus(inside(path)).getLen();
-    FSDataInputStream file = files().open(inside(path));
+    Mount mount = mount();
+    FSDataInputStream file = mount.files().open(inside(path));
     return new StoredFile() {
       @Override
       public long size() {
@@ -85,7 +90,11 @@ public final class HadoopLocation implements TableLocation, TableFolder {
 
       @Override
       public void close() throws IOException {
-        file.close();
+        try {
+          file.close();
+        } finally {
+          Reference.reachabilityFence(mount);
+        }
       }
     };
   }
@@ -129,14 +138,20 @@ public final class HadoopLocation implements TableLocation, TableFolder {
 
   private Mount mount() {
     try {
-      return Bridge.mount(new Path(root), settings::configuration);
+      Mount mount = Bridge.mount(new Path(root), settings::configuration);
+      held = mount;
+      return mount;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
   private FileSystem files() throws IOException {
-    return HadoopClients.of(new Path(root), settings::configuration);
+    try {
+      return mount().files();
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
   }
 
   private Path inside(String path) {

@@ -1,17 +1,21 @@
 package io.tensorlane.connector.lance.store;
 
+import io.tensorlane.format.UsageException;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A table that Lance reaches with a client of its own, at a URI that the user may have spelled
- * otherwise.
+ * A table in a store other than S3, which Lance reaches with a client of its own.
+ *
+ * @param inHadoop the same folder, if the cluster's file system can stand in for that client
  */
-public record ObjectStoreLocation(String name, String uri, Map<String, String> options)
+public record ObjectStoreLocation(
+    String uri, Map<String, String> options, @Nullable HadoopLocation inHadoop)
     implements TableLocation {
-  private static final Pattern SECRET_KEY =
-      Pattern.compile("(?i).*(secret|key|token|password|credential).*");
+  /** Where Lance 7.0.0 commits with a write that fails if the manifest exists. */
+  private static final Set<String> ATOMIC_SCHEMES = Set.of("gs", "az", "abfss", "oss");
 
   public ObjectStoreLocation {
     options = Map.copyOf(options);
@@ -19,27 +23,34 @@ public record ObjectStoreLocation(String name, String uri, Map<String, String> o
 
   @Override
   public Address address() {
-    return new Address(uri, options);
+    return new Address(uri, CloudOptions.over(System.getenv(), scheme(), options));
   }
 
   @Override
   public Optional<TableFolder> folder() {
-    return Optional.empty();
+    return Optional.ofNullable(inHadoop);
+  }
+
+  @Override
+  public void requireWritable() {
+    if (!ATOMIC_SCHEMES.contains(scheme())) {
+      throw new UsageException(
+          "Nothing was written to %s, because on %s:// one of two racing commits could be lost. Write the table elsewhere, and copy its folder there."
+              .formatted(uri, scheme()));
+    }
   }
 
   @Override
   public String explain(String message) {
-    String cleaned = message;
-    for (Map.Entry<String, String> option : options.entrySet()) {
-      if (SECRET_KEY.matcher(option.getKey()).matches() && !option.getValue().isEmpty()) {
-        cleaned = cleaned.replace(option.getValue(), "*****");
-      }
-    }
-    return cleaned;
+    return Secrets.hide(message, options);
   }
 
   @Override
   public String toString() {
-    return name;
+    return uri;
+  }
+
+  private String scheme() {
+    return uri.substring(0, uri.indexOf(':'));
   }
 }

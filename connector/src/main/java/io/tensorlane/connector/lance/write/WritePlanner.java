@@ -46,6 +46,7 @@ final class WritePlanner {
     }
     this.request = request;
     this.table = request.table();
+    table.requireWritable();
     this.settings = WriteSettings.parse(request.options());
     this.given =
         NewColumns.withVectorSizes(request.columns(), settings.vectorSizes(), caseSensitive);

@@ -80,6 +80,7 @@ class BridgeFuzzer {
           new Mount(
               "bucket",
               UserGroupInformation.createRemoteUser("guest"),
+              new HadoopClients.Client(files),
               new ServedFolder(new Path(table.toURI().resolve("../t")), files, new ManifestCache()),
               Map.of("aws_access_key_id", "key"));
       for (int at = 0; at + 4 <= Math.min(lines.length, 6 * 4); at += 4) {
@@ -141,7 +142,8 @@ class BridgeFuzzer {
       Thread.currentThread().interrupt();
     }
     try {
-      new Gate("key", bucket -> bucket.equals("bucket") ? mount : null).handle(exchange);
+      new Gate("key", bucket -> bucket.equals("bucket") ? mount : null, secret -> null)
+          .handle(exchange);
       return exchange.getResponseCode();
     } finally {
       Thread.interrupted();

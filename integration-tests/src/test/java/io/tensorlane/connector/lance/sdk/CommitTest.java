@@ -142,12 +142,10 @@ class CommitTest extends LanceTestBase {
   void aMessageHoldsNoSecret() {
     TableLocation table =
         new ObjectStoreLocation(
-            "s3://bucket/table",
-            "s3://bucket/table",
-            Map.of("secret_access_key", "hunter2", "region", "here"));
+            "gs://bucket/table", Map.of("secret_access_key", "hunter2", "region", "here"), null);
     assertThat(
             LanceException.of(
                 "open", table, new IOException("hunter2 is refused here, /src/io.rs:1:2")))
-        .hasMessage("Could not open the Lance table s3://bucket/table: ***** is refused here");
+        .hasMessage("Could not open the Lance table gs://bucket/table: ***** is refused here");
   }
 }
