@@ -88,7 +88,8 @@ class OpenCostTest extends LanceTestBase {
               }
               return null;
             });
-    assertThat(opens).containsExactly(1L, 0L, 0L);
+    // The driver, whose JVM the tasks share, has opened it to look at the index.
+    assertThat(opens).containsExactly(0L, 0L, 0L);
     assertThat(requests)
         .filteredOn(request -> request.path().endsWith(".manifest"))
         .allMatch(request -> request.path().endsWith(MANIFEST))

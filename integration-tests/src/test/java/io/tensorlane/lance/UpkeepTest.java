@@ -39,9 +39,9 @@ class UpkeepTest extends LanceTestBase {
     sql("DELETE FROM $t WHERE id = 301");
     append("SELECT 600L AS id, array(301F, 1F) AS v");
     assertThat(text(table().optimize(Map.of("target_rows_per_fragment", 300))))
-        .containsExactly("{7, 2, 600, 7}");
+        .containsExactly("{7, 2, 600, 8}");
     assertThat(text(table().optimize(Map.of("target_rows_per_fragment", 300))))
-        .containsExactly("{0, 0, 0, 7}");
+        .containsExactly("{0, 0, 0, 8}");
     assertThat(ids(load().where("id BETWEEN 300 AND 302 OR id = 600")))
         .containsExactly(300L, 302L, 600L);
     assertThat(ids(table().vectorSearch("v").numResults(3).nearestTo(new float[] {301, 1})))

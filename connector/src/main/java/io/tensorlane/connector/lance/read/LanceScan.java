@@ -1,6 +1,7 @@
 package io.tensorlane.connector.lance.read;
 
 import io.tensorlane.connector.lance.sdk.FragmentSize;
+import io.tensorlane.connector.lance.sdk.Indexes;
 import io.tensorlane.connector.lance.sdk.Nearest;
 import io.tensorlane.connector.lance.sdk.RowSelection;
 import io.tensorlane.connector.lance.sdk.ScanRequest;
@@ -38,6 +39,7 @@ final class LanceScan implements Scan, Batch, SupportsReportStatistics, UnsafeRo
   private final List<Field> stored;
   private final RowWidth width;
   private final boolean columnar;
+  private final boolean usesScalarIndex;
   private final @Nullable Function<StructType, MicroBatchStream> streams;
 
   LanceScan(
@@ -56,6 +58,10 @@ final class LanceScan implements Scan, Batch, SupportsReportStatistics, UnsafeRo
     this.stored = Projection.storedFields(pushdown.columns(), table);
     this.width = new RowWidth(projection.requestedColumns() == null ? table : stored, table);
     this.columnar = settings.columnar().appliesTo(stored);
+    this.usesScalarIndex =
+        settings.useScalarIndex()
+            && !filtersFloats()
+            && Indexes.canFilter(snapshot.version(), pushdown.filterColumns());
   }
 
   /** Empty if a filter, a search or a limit drops rows. */
@@ -142,7 +148,7 @@ final class LanceScan implements Scan, Batch, SupportsReportStatistics, UnsafeRo
                 : pushdown.filter(),
             pushdown.order(),
             pushdown.limit(),
-            settings.useScalarIndex() && !filtersFloats(),
+            usesScalarIndex,
             pushdown.nearest());
     return new TaskScan(
         snapshot.version(), request, projection, settings.batchRows(), plain && width.varies());
@@ -185,6 +191,9 @@ final class LanceScan implements Scan, Batch, SupportsReportStatistics, UnsafeRo
     parts.add("reader: " + (columnar ? "columnar" : "rows"));
     if (pushdown.filter() != null) {
       parts.add("filter: " + abbreviated(pushdown.filter()));
+    }
+    if (usesScalarIndex) {
+      parts.add("scalar index: used");
     }
     if (pushdown.nearest() != null) {
       parts.add("search: " + pushdown.nearest());

@@ -90,9 +90,10 @@ public final class LanceScanBuilder
     return left.toArray(Predicate[]::new);
   }
 
+  /** Spark only logs these, and fails to print some. The scan's description has the filter. */
   @Override
   public Predicate[] pushedPredicates() {
-    return pushed.keySet().toArray(Predicate[]::new);
+    return new Predicate[0];
   }
 
   @Override

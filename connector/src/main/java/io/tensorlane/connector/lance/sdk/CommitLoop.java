@@ -36,6 +36,10 @@ final class CommitLoop {
 
   void run(Change change) {
     table.requireWritable();
+    SearchDistances.keepThrough(table, change, this::commit);
+  }
+
+  private void commit(Change change) {
     Exception failure = null;
     long tried = 0;
     for (int attempt = 0; ; attempt++) {

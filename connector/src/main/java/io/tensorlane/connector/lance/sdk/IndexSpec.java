@@ -8,4 +8,9 @@ public record IndexSpec(String column, Kind kind, Metric metric, int partitions,
     BTREE,
     BITMAP
   }
+
+  /** The rows that a vector index needs to train on. Product quantization has 256 centroids. */
+  public int leastRows() {
+    return Math.max(partitions, kind == Kind.IVF_PQ ? 256 : 1);
+  }
 }

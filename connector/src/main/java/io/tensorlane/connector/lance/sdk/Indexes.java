@@ -1,143 +1,141 @@
 package io.tensorlane.connector.lance.sdk;
 
 import io.tensorlane.connector.lance.store.TableLocation;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.lance.Dataset;
-import org.lance.index.DistanceType;
+import org.lance.index.Index;
 import org.lance.index.IndexCriteria;
 import org.lance.index.IndexDescription;
-import org.lance.index.IndexOptions;
-import org.lance.index.IndexParams;
 import org.lance.index.IndexType;
-import org.lance.index.OptimizeOptions;
-import org.lance.index.scalar.ScalarIndexParams;
-import org.lance.index.vector.VectorIndexParams;
 
-/** Builds a table's indexes, and finds the one that a search would use. */
+/** A table's indexes: builds and updates them, and finds those that a read may use. */
 public final class Indexes {
-  private static final int PQ_BITS = 8;
-  private static final int PQ_ITERATIONS = 50;
   private static final Pattern METRIC = Pattern.compile("\"metric_type\"\\s*:\\s*\"(\\w+)\"");
 
   private Indexes() {}
 
   /** Commits a new version, in which the index replaces the column's earlier one. */
   public static void create(TableLocation table, IndexSpec spec) {
-    try (Dataset latest = Datasets.requireLatest(table)) {
-      try {
-        IndexOptions.Builder options =
-            IndexOptions.builder(
-                List.of(spec.column()), IndexType.valueOf(spec.kind().name()), parameters(spec));
-        on(latest, spec.column()).ifPresent(earlier -> options.withIndexName(earlier.getName()));
-        latest.createIndex(options.replace(true).build());
-      } catch (Exception e) {
-        throw LanceException.of("index the column '%s' of".formatted(spec.column()), table, e);
-      }
-    }
+    table.requireWritable();
+    IndexBuild.of(spec).commit(table);
   }
 
-  /** Adds the rows that they lack to all indexes, in a new version if there are any. */
+  /** Brings all indexes up to date, with a new version for each that is not. */
   public static void update(TableLocation table) {
-    try (Dataset latest = Datasets.requireLatest(table)) {
-      Set<Integer> fragments = Fragments.of(table, latest).keySet();
-      try {
-        Map<String, Set<Integer>> covered = new HashMap<>();
-        latest
-            .getIndexes()
-            .forEach(
-                index ->
-                    covered
-                        .computeIfAbsent(index.name(), name -> new HashSet<>())
-                        .addAll(index.fragments().orElse(List.of())));
-        // Lance's own bookkeeping passes for indexes.
-        covered
-            .entrySet()
-            .removeIf(
-                index ->
-                    index.getKey().startsWith("__") || index.getValue().containsAll(fragments));
-        if (!covered.isEmpty()) {
-          latest.optimizeIndices(
-              OptimizeOptions.builder()
-                  .indexNames(List.copyOf(covered.keySet()))
-                  .numIndicesToMerge(Integer.MAX_VALUE)
-                  .build());
-        }
-      } catch (Exception e) {
-        throw LanceException.of("update the indexes of", table, e);
-      }
-    }
+    table.requireWritable();
+    IndexUpdate.run(table);
   }
 
   /** The column's vector index, if it has one. */
   public static Optional<VectorIndex> find(TableVersion version, String column) {
+    TableLocation table = version.location();
+    return fact(
+        version,
+        List.of(VectorIndex.class, column),
+        dataset ->
+            vectorIndexOn(dataset, column)
+                .flatMap(
+                    index ->
+                        metricOf(dataset, index)
+                            .map(
+                                metric ->
+                                    new VectorIndex(
+                                        metric,
+                                        !index.getIndexType().contains("FLAT"),
+                                        IndexAudit.canSearch(
+                                            table, dataset, index.getSegments())))));
+  }
+
+  /**
+   * Whether a filter on these columns has an index to use, and none that could change its rows.
+   * Lance uses all of a filter's indexes or none.
+   */
+  public static boolean canFilter(TableVersion version, Set<String> columns) {
+    List<Boolean> verdicts =
+        columns.stream()
+            .flatMap(
+                column ->
+                    fact(
+                        version,
+                        List.of(IndexAudit.class, column),
+                        dataset -> judge(version.location(), dataset, column))
+                        .stream())
+            .toList();
+    return !verdicts.isEmpty() && !verdicts.contains(false);
+  }
+
+  /** For each index that could answer a filter on the column, whether it does so rightly. */
+  private static List<Boolean> judge(TableLocation table, Dataset dataset, String column) {
+    List<Index> all = dataset.getIndexes();
+    // Lance cannot describe the indexes of early writers.
+    if (all.isEmpty() || all.stream().anyMatch(index -> index.indexDetails().isEmpty())) {
+      return List.of();
+    }
+    return on(dataset, column).stream()
+        .map(IndexDescription::getSegments)
+        // These answer only functions that no translated filter calls.
+        .filter(
+            segments ->
+                segments.get(0).indexType() != IndexType.INVERTED
+                    && segments.get(0).indexType() != IndexType.NGRAM)
+        .map(segments -> IndexAudit.canFilter(table, dataset, segments))
+        .toList();
+  }
+
+  static List<IndexDescription> on(Dataset dataset, String column) {
+    return dataset.describeIndices(new IndexCriteria.Builder().forColumn(column).build());
+  }
+
+  static Optional<IndexDescription> vectorIndexOn(Dataset dataset, String column) {
+    return on(dataset, column).stream()
+        .filter(index -> isVector(index.getSegments().get(0)))
+        .findFirst();
+  }
+
+  /** The oldest indexes, which have no details, are all of vectors. */
+  static boolean isVector(Index segment) {
+    return segment.indexType() == IndexType.VECTOR || segment.indexDetails().isEmpty();
+  }
+
+  static Optional<Metric> metricOf(Dataset dataset, IndexDescription index) {
+    Matcher stated = METRIC.matcher(String.valueOf(index.getDetailsJson()));
+    // Older writers record it only inside the index.
+    return Metric.parse(
+        stated.find()
+            ? stated.group(1)
+            : String.valueOf(statistics(dataset, index.getName()).get("metric_type")));
+  }
+
+  /** What the index's first segment says of itself. This reads its files. */
+  static Map<?, ?> statistics(Dataset dataset, String name) {
+    return dataset.getIndexStatistics(name).get("indices") instanceof List<?> parts
+            && !parts.isEmpty()
+            && parts.get(0) instanceof Map<?, ?> part
+        ? part
+        : Map.of();
+  }
+
+  private static <T> T fact(TableVersion version, Object key, Function<Dataset, T> lookUp) {
     SharedTable table = OpenTables.acquire(version);
     try {
       table.open();
       return table.fact(
-          List.of(VectorIndex.class, column), dataset -> read(version.location(), dataset, column));
+          key,
+          dataset -> {
+            try {
+              return lookUp.apply(dataset);
+            } catch (Exception e) {
+              throw LanceException.of("read the indexes of", version.location(), e);
+            }
+          });
     } finally {
       OpenTables.release(table);
     }
-  }
-
-  private static Optional<VectorIndex> read(TableLocation table, Dataset dataset, String column) {
-    try {
-      return on(dataset, column)
-          .flatMap(
-              index ->
-                  metricOf(dataset, index)
-                      .map(
-                          metric ->
-                              new VectorIndex(metric, !index.getIndexType().contains("FLAT"))));
-    } catch (Exception e) {
-      throw LanceException.of("read the indexes of", table, e);
-    }
-  }
-
-  private static Optional<Metric> metricOf(Dataset dataset, IndexDescription index) {
-    Matcher stated = METRIC.matcher(String.valueOf(index.getDetailsJson()));
-    // Older writers record it only inside the index.
-    String name =
-        stated.find()
-            ? stated.group(1)
-            : dataset.getIndexStatistics(index.getName()).get("indices") instanceof List<?> parts
-                    && !parts.isEmpty()
-                    && parts.get(0) instanceof Map<?, ?> part
-                ? String.valueOf(part.get("metric_type"))
-                : "";
-    return Stream.of(Metric.values())
-        .filter(metric -> metric.name().equalsIgnoreCase(name))
-        .findAny();
-  }
-
-  private static Optional<IndexDescription> on(Dataset dataset, String column) {
-    return dataset.describeIndices(new IndexCriteria.Builder().forColumn(column).build()).stream()
-        .findFirst();
-  }
-
-  private static IndexParams parameters(IndexSpec spec) {
-    IndexParams.Builder parameters = IndexParams.builder();
-    DistanceType metric = spec.metric().inSdk();
-    return (switch (spec.kind()) {
-          case IVF_FLAT ->
-              parameters.setVectorIndexParams(VectorIndexParams.ivfFlat(spec.partitions(), metric));
-          case IVF_PQ ->
-              parameters.setVectorIndexParams(
-                  VectorIndexParams.ivfPq(
-                      spec.partitions(), PQ_BITS, spec.subVectors(), metric, PQ_ITERATIONS));
-          case BTREE, BITMAP ->
-              parameters.setScalarIndexParams(
-                  ScalarIndexParams.create(spec.kind().name().toLowerCase(Locale.ROOT)));
-        })
-        .build();
   }
 }

@@ -1,6 +1,8 @@
 package io.tensorlane.connector.lance.sdk;
 
 import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.lance.index.DistanceType;
 
 /** How far one vector is from another. Less is nearer. */
@@ -11,6 +13,10 @@ public enum Metric {
   COSINE,
   /** One less the dot product. */
   DOT;
+
+  static Optional<Metric> parse(String name) {
+    return Stream.of(values()).filter(metric -> metric.name().equalsIgnoreCase(name)).findAny();
+  }
 
   DistanceType inSdk() {
     return switch (this) {

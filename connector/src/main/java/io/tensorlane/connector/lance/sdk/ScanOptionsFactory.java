@@ -74,7 +74,11 @@ final class ScanOptionsFactory {
     if (!conditions.isEmpty()) {
       options.filter(conditions.stream().collect(Collectors.joining(") AND (", "(", ")")));
     }
-    if (limit != ScanRequest.NO_LIMIT) {
+    // Lance would spend the limit on an index's matches, and apply the rest of the filter to those.
+    // Under a sort it does not. Spark applies the limit in any case, and then stops reading.
+    boolean spentEarly =
+        request.useScalarIndex() && request.filter() != null && request.order().isEmpty();
+    if (limit != ScanRequest.NO_LIMIT && !spentEarly) {
       options.limit(limit);
     }
     return options.build();

@@ -39,12 +39,13 @@ final class Transactions {
   }
 
   Transaction create() {
-    return overwrite(NO_SUCH_VERSION, Map.of());
+    return overwrite(NO_SUCH_VERSION, spec.schema().getFields(), Map.of());
   }
 
   Transaction replace(Dataset table, boolean keepsProperties) {
     return overwrite(
         table.version(),
+        SearchDistances.carryOver(spec.table, table, spec.schema().getFields()),
         TableMetadata.lasting(TableMetadata.of(spec.table, table), keepsProperties));
   }
 
@@ -75,7 +76,7 @@ final class Transactions {
             Merge.builder().fragments(all).schema(new Schema(fields, metadata)).build()));
   }
 
-  private Transaction overwrite(long version, Map<String, String> kept) {
+  private Transaction overwrite(long version, List<Field> fields, Map<String, String> kept) {
     Schema written = spec.schema();
     Map<String, String> metadata = new TreeMap<>(written.getCustomMetadata());
     metadata.putAll(kept);
@@ -83,7 +84,7 @@ final class Transactions {
         version,
         Overwrite.builder()
             .fragments(fragments)
-            .schema(new Schema(FieldIds.strip(written.getFields()), metadata(metadata)))
+            .schema(new Schema(FieldIds.strip(fields), metadata(metadata)))
             .build());
   }
 

@@ -23,9 +23,7 @@ public final class IndexPlanner {
   private static final String PARTITIONS = "num_partitions";
   private static final String SUB_VECTORS = "num_sub_vectors";
 
-  /**
-   * Rows that train one centroid, in Lance's k-means. Product quantization has as many centroids.
-   */
+  /** Rows that train one centroid, in Lance's k-means. */
   private static final int TRAINING_ROWS = 256;
 
   private static final int VALUES_PER_SUB_VECTOR = 8;
@@ -65,18 +63,19 @@ public final class IndexPlanner {
                         Math.min(
                             Math.sqrt((double) table.rows()),
                             table.rows() / (double) TRAINING_ROWS)));
-    int needed = Math.max(partitions, kind == IndexSpec.Kind.IVF_PQ ? TRAINING_ROWS : 1);
-    if (table.rows() < needed) {
+    IndexSpec spec =
+        new IndexSpec(
+            field.getName(),
+            kind,
+            metric(options).orElse(Metric.L2),
+            partitions,
+            subVectors(options, vectors.dimension()));
+    if (table.rows() < spec.leastRows()) {
       throw new UsageException(
           "This %s index needs at least %d rows to train on, and %s has %d. A search works without an index."
-              .formatted(kind, needed, table.version(), table.rows()));
+              .formatted(kind, spec.leastRows(), table.version(), table.rows()));
     }
-    return new IndexSpec(
-        field.getName(),
-        kind,
-        metric(options).orElse(Metric.L2),
-        partitions,
-        subVectors(options, vectors.dimension()));
+    return spec;
   }
 
   static Optional<Metric> metric(Options options) {

@@ -9,6 +9,7 @@ import io.tensorlane.connector.lance.read.SnapshotTable;
 import io.tensorlane.connector.lance.sdk.Indexes;
 import io.tensorlane.connector.lance.sdk.Metric;
 import io.tensorlane.connector.lance.sdk.Nearest;
+import io.tensorlane.connector.lance.sdk.SearchDistances;
 import io.tensorlane.connector.lance.sdk.Snapshot;
 import io.tensorlane.connector.lance.sdk.VectorIndex;
 import io.tensorlane.format.UsageException;
@@ -17,6 +18,7 @@ import io.tensorlane.format.arrow.Names;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -46,8 +48,8 @@ public final class Search {
     this.spark = spark;
     this.table = table;
     this.settings = settings;
-    vectors =
-        VectorColumn.of(StoredColumns.findKey(spark, table, settings.column()), table.version());
+    Field column = StoredColumns.findKey(spark, table, settings.column());
+    vectors = VectorColumn.of(column, table.version());
     List<String> names = Names.of(table.schema().getFields());
     requireUnused(names, Nearest.DISTANCE, "The Lance table " + table.version());
     selected =
@@ -64,7 +66,12 @@ public final class Search {
         settings
             .refineFactor()
             .orElse(index.filter(VectorIndex::quantized).isPresent() ? QUANTIZED_REFINE_FACTOR : 1);
-    Metric metric = settings.metric().or(() -> indexed).orElse(Metric.L2);
+    Metric metric =
+        settings
+            .metric()
+            .or(() -> indexed)
+            .or(() -> SearchDistances.recorded(column))
+            .orElse(Metric.L2);
     // Lance reserves memory for as many candidates as it is asked for.
     long most = Math.max(1, table.rows());
     int rows = (int) Math.min(settings.rows(), most);
@@ -74,7 +81,7 @@ public final class Search {
             List.of(),
             rows,
             metric,
-            indexed.equals(Optional.of(metric)),
+            index.filter(found -> found.usable() && found.metric() == metric).isPresent(),
             settings.probes(),
             (int) Math.min(refineFactor, (most + rows - 1) / rows));
   }
