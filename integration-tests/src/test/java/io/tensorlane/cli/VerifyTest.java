@@ -66,6 +66,17 @@ class VerifyTest extends CommandTestBase {
   }
 
   @Test
+  void findsAChangedLanceValueAndSaysWhatHasNoChecksum() throws IOException {
+    store("SELECT double(id) AS x FROM range(0, 40, 1, 2)", "lance", "in");
+    Path file = files("in/data").get(0);
+    flipByte(file, 20);
+    assertThat(fails(1, "verify", "~/in"))
+        .contains(file + ": the file is damaged: its values", "1 sound file, 1 fault");
+    Files.delete(Path.of(path("in"), "_checksums", file.getFileName() + ".crc32c"));
+    assertThat(succeeds("verify", "~/in").err()).contains("1 file without a checksum");
+  }
+
+  @Test
   void theSameRowsMatchInAnyOrderAndFormat() {
     store(
         "SELECT int(id) AS id, id % 2 = 0 AS flag, DATE'2020-01-02' AS day, id / 3 AS third, 1.25BD"

@@ -160,12 +160,15 @@ class LanceBadInputTest extends LanceTestBase {
         .containsAnyOf("damaged", "missing");
   }
 
-  /** Lance keeps no checksums, so a read may succeed. What it must not do is end the process. */
+  /**
+   * Without a checksum, as from another writer, a read may succeed. It must not end the process.
+   */
   @Test
   void outlivesGarbageInTheMetadata() throws IOException {
     append(
         "SELECT id, md5(string(id)) AS text, sequence(0, id % 5) AS list FROM range(0, 300, 1, 1)");
     Path file = dataFiles().get(0);
+    Files.delete(Path.of(path(), "_checksums", file.getFileName() + ".crc32c"));
     byte[] sound = Files.readAllBytes(file);
     long metadata =
         ByteBuffer.wrap(sound).order(ByteOrder.LITTLE_ENDIAN).getLong(sound.length - 40);

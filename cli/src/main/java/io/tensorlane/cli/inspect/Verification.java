@@ -2,6 +2,7 @@ package io.tensorlane.cli.inspect;
 
 import io.tensorlane.api.DataFormat;
 import io.tensorlane.api.FileCheck;
+import io.tensorlane.api.LanceFiles;
 import io.tensorlane.api.TfRecordFiles;
 import io.tensorlane.cli.source.FolderLayout;
 import io.tensorlane.cli.source.JsonCheck;
@@ -26,9 +27,32 @@ public final class Verification {
 
   /** Prints the outcome, and gives true if nothing is damaged. */
   public static boolean run(Source source, Console console) throws IOException {
-    return source.format() == DataFormat.TFRECORD
-        ? checkRecords(source, console)
-        : checkByScan(source, console);
+    return switch (source.format()) {
+      case TFRECORD -> checkRecords(source, console);
+      case LANCE -> checkChecksums(source, console) && checkByScan(source, console);
+      default -> checkByScan(source, console);
+    };
+  }
+
+  /** Comes before the scan, since decoding damaged values can end the process. */
+  private static boolean checkChecksums(Source source, Console console) throws IOException {
+    LanceFiles.Check files =
+        LanceFiles.check(source.spark(), source.path().forSpark(), source.options());
+    files.faults().forEach(console::println);
+    if (!files.faults().isEmpty()) {
+      console.println(
+          "%s: %s, %s. No row was read."
+              .formatted(
+                  source,
+                  Text.count(files.soundFiles(), "sound file"),
+                  Text.count(files.faults().size(), "fault")));
+    }
+    if (files.uncheckedFiles() > 0) {
+      console.message(
+          "%s: %s without a checksum, in which a changed value can go unseen."
+              .formatted(source, Text.count(files.uncheckedFiles(), "file")));
+    }
+    return files.faults().isEmpty();
   }
 
   private static boolean checkRecords(Source source, Console console) throws IOException {

@@ -44,6 +44,7 @@ public record Cleanup(TableLocation table, Instant before) {
       List<DataFile> swept =
           left.values().stream().filter(file -> !TableFiles.isKnownMissing(table, file)).toList();
       swept.forEach(file -> TableFiles.delete(table, file));
+      Checksums.sweep(table);
       return new Removed(
           removed.getOldVersions(),
           removed.getDataFilesRemoved() + swept.size(),

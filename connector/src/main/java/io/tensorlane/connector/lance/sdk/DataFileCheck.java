@@ -1,5 +1,8 @@
 package io.tensorlane.connector.lance.sdk;
 
+import static io.tensorlane.connector.lance.sdk.FileMetadata.FOOTER_BYTES;
+import static io.tensorlane.connector.lance.sdk.FileMetadata.TABLE_ENTRY_BYTES;
+
 import io.tensorlane.connector.lance.store.StoredFile;
 import io.tensorlane.connector.lance.store.TableFolder;
 import io.tensorlane.connector.lance.store.TableLocation;
@@ -10,62 +13,58 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.BitSet;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.lance.fragment.DataFile;
 
 /**
- * Looks over a data file's size, footer and column metadata before Lance opens it. Lance reports
- * most damage among the values as an error, but aborts the process on damage in the metadata.
+ * Checks a data file's metadata before Lance opens it: by its checksum, or without one by its
+ * shape. Lance aborts the process on damage there.
  */
 final class DataFileCheck {
-  private static final int FOOTER_BYTES = 40;
   private static final int MAGIC = 0x434e414c;
-  private static final int TABLE_ENTRY_BYTES = 16;
 
-  private final StoredFile stored;
-  private final long size;
+  private DataFileCheck() {}
 
-  private DataFileCheck(StoredFile stored) throws IOException {
-    this.stored = stored;
-    this.size = stored.size();
-  }
-
-  static MisreadFields run(TableLocation table, DataFile file) {
+  static CheckedFile run(TableLocation table, DataFile file) {
     TableFolder folder = TableFiles.folderOf(table, file).orElse(null);
     if (folder == null) {
-      return MisreadFields.NONE;
+      return CheckedFile.OPAQUE;
     }
-    String place = table + "/" + TableFiles.pathOf(file);
-    try (StoredFile stored = folder.open(TableFiles.pathOf(file))) {
-      return new DataFileCheck(stored).check(file);
-    } catch (MalformedDataException e) {
-      throw e.within(place);
-    } catch (IOException e) {
-      if (TableFiles.isKnownMissing(table, file)) {
-        throw new MalformedDataException("this data file of the table is missing").within(place);
-      }
-      throw LanceException.of("read a file of", table, e);
-    }
+    String path = TableFiles.pathOf(file);
+    Checksum checksum = Checksums.find(table, folder, path).orElse(null);
+    // A file gets its checksum once it has passed the other check.
+    return TableFiles.read(
+        table,
+        folder,
+        path,
+        stored ->
+            checksum == null
+                ? checkShape(stored, file)
+                : new CheckedFile(
+                    Optional.of(
+                        new FileMetadata(checksum.metadataStart(), checksum.readMetadata(stored))),
+                    Set.of()));
   }
 
   static MalformedDataException damaged(String fault) {
     return new MalformedDataException(
-        "the data file is damaged: "
-            + fault
-            + ". Restore it, or read an earlier version of the table.");
+        "the file is damaged: " + fault + ". Restore it, or read an earlier version of the table.");
   }
 
-  private MisreadFields check(DataFile file) throws IOException {
+  static CheckedFile checkShape(StoredFile stored, DataFile file) throws IOException {
+    long size = stored.size();
     Long recorded = file.getFileSizeBytes();
     if (recorded != null && recorded > 0 && recorded != size) {
       throw damaged("it has %d bytes, and the manifest says %d".formatted(size, recorded));
     }
-    ByteBuffer footer = read(size - FOOTER_BYTES, FOOTER_BYTES);
+    ByteBuffer footer = read(stored, size - FOOTER_BYTES, FOOTER_BYTES);
     if (footer.getInt(FOOTER_BYTES - Integer.BYTES) != MAGIC) {
       throw damaged("it does not end as a Lance file does");
     } else if (file.getFileMajorVersion() < 2) {
-      return MisreadFields.NONE;
+      return CheckedFile.OPAQUE;
     }
     long firstColumn = footer.getLong();
     long columnTable = footer.getLong();
@@ -84,24 +83,16 @@ final class DataFileCheck {
         || IntStream.of(file.getColumnIndices()).anyMatch(column -> column >= columns)) {
       throw damaged("its footer contradicts itself or the manifest");
     }
-    ColumnMetadataCheck metadata =
+    FileMetadata metadata =
+        new FileMetadata(firstColumn, read(stored, firstColumn, size - firstColumn));
+    ColumnMetadataCheck check =
         new ColumnMetadataCheck(stored, file.getFileMinorVersion(), firstColumn);
     BitSet misread = new BitSet();
-    ByteBuffer tail = read(firstColumn, size - firstColumn);
     try {
-      for (long entry = columnTable; entry < size - FOOTER_BYTES; entry += TABLE_ENTRY_BYTES) {
-        int at = Math.toIntExact(entry - firstColumn);
-        long position = tail.getLong(at);
-        long length = tail.getLong(at + Long.BYTES);
-        if (entry < bufferTable) {
-          ByteBuffer column =
-              tail.slice(Math.toIntExact(position - firstColumn), Math.toIntExact(length));
-          misread.set(
-              (int) ((entry - columnTable) / TABLE_ENTRY_BYTES), !metadata.checkColumn(column));
-        } else {
-          metadata.checkBuffer(position, length);
-        }
+      for (int column = 0; column < columns; column++) {
+        misread.set(column, !check.checkColumn(metadata.column(column)));
       }
+      metadata.buffers().forEach(buffer -> check.checkBuffer(buffer.position(), buffer.length()));
     } catch (IndexOutOfBoundsException
         | BufferUnderflowException
         | ArithmeticException
@@ -109,14 +100,15 @@ final class DataFileCheck {
       throw damaged("its column metadata runs out of bounds");
     }
     int[] indices = file.getColumnIndices();
-    return new MisreadFields(
+    return new CheckedFile(
+        Optional.of(metadata),
         IntStream.range(0, indices.length)
             .filter(i -> indices[i] >= 0 && misread.get(indices[i]))
             .mapToObj(i -> file.getFields()[i])
             .collect(Collectors.toSet()));
   }
 
-  private ByteBuffer read(long position, long length) throws IOException {
+  static ByteBuffer read(StoredFile stored, long position, long length) throws IOException {
     if (position < 0 || length < 0 || length > Integer.MAX_VALUE) {
       throw damaged("it is too short for its footer and metadata");
     }

@@ -69,7 +69,7 @@ final class ShadowFile {
   }
 
   void requireReadable() throws InterruptedException {
-    new WrittenFragments(writer.finish()).requireReadable(folder, copied);
+    new WrittenFragments(writer.finish()).seal(folder, copied);
   }
 
   void discard() {

@@ -6,27 +6,32 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 import org.lance.Dataset;
-import org.lance.Fragment;
+import org.lance.FragmentMetadata;
 import org.lance.fragment.DataFile;
 import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 
 /** One version's handle, opened by the first task that needs it. Nothing may change it. */
 final class SharedTable {
+  private static final int FEW_FRAGMENTS = 100;
+
   /** Guarded by {@link OpenTables}. */
   int users;
 
   private final TableVersion version;
-  private final Map<String, MisreadFields> checkedFiles = new ConcurrentHashMap<>();
-  private final Map<Integer, List<DataFile>> files = new HashMap<>();
+  private final Map<String, CheckedFile> checkedFiles = new ConcurrentHashMap<>();
+  private final Map<String, Boolean> checkedDeletions = new ConcurrentHashMap<>();
+  private final Map<Integer, FragmentMetadata> fragments = new HashMap<>();
   private final Map<Object, Object> facts = new ConcurrentHashMap<>();
   private @Nullable Dataset dataset;
   private boolean listable;
+  private boolean fewFragments;
   private List<Integer> allFragments = List.of();
   private List<String> misreadable = List.of();
 
@@ -46,6 +51,7 @@ final class SharedTable {
     Dataset opened = Datasets.open(version);
     try {
       listable = Snapshot.canListFragments(opened);
+      fewFragments = opened.getVersion().getManifestSummary().getTotalFragments() <= FEW_FRAGMENTS;
       misreadable =
           CData.schemaOf(opened).getFields().stream()
               .filter(MisreadPages::threatens)
@@ -64,39 +70,61 @@ final class SharedTable {
 
   /** Null columns mean all. */
   LanceScanner newScan(ScanOptions options, @Nullable List<String> columns) {
+    List<Integer> ids = options.getFragmentIds().orElseGet(() -> fragmentsAtRisk(columns));
+    checkDeletions(ids);
     // Row addresses and counts come from the manifest.
     if (columns == null || !columns.isEmpty() || options.getFilter().isPresent()) {
-      checkFiles(options.getFragmentIds().orElseGet(() -> fragmentsAtRisk(columns)), columns);
+      checkFiles(ids, columns);
     }
     return dataset().newScan(options);
   }
 
-  /** A search by index may read any file. Checking all pays only where Lance can misread. */
+  /** A search by index may read any file. Of many, it reads too few for checking all to pay. */
   private synchronized List<Integer> fragmentsAtRisk(@Nullable List<String> columns) {
     boolean atRisk =
         listable
-            && misreadable.stream().anyMatch(name -> columns == null || columns.contains(name));
+            && (fewFragments
+                || misreadable.stream()
+                    .anyMatch(name -> columns == null || columns.contains(name)));
     if (atRisk && allFragments.isEmpty()) {
-      allFragments = dataset().getFragments().stream().map(Fragment::getId).toList();
+      dataset().getFragments().forEach(each -> fragments.put(each.getId(), each.metadata()));
+      allFragments = List.copyOf(fragments.keySet());
     }
     return atRisk ? allFragments : List.of();
   }
 
-  private void checkFiles(List<Integer> fragments, @Nullable List<String> columns) {
-    for (int fragment : fragments) {
+  private void checkFiles(List<Integer> ids, @Nullable List<String> columns) {
+    for (int fragment : ids) {
       for (DataFile file : filesOf(fragment)) {
-        MisreadFields misread =
-            checkedFiles.computeIfAbsent(
-                file.getPath(), path -> DataFileCheck.run(version.location(), file));
-        if (!misread.ids().isEmpty()) {
-          List<Field> fields = TableLayout.of(version.location(), dataset()).schema().getFields();
-          misread.requireReadable(
-              fields.stream()
-                  .filter(field -> columns == null || columns.contains(field.getName()))
-                  .toList());
+        CheckedFile checked = check(file);
+        if (!checked.misread().isEmpty()) {
+          checked.requireReadable(fields(columns));
         }
       }
     }
+  }
+
+  private void checkDeletions(List<Integer> ids) {
+    for (int id : ids) {
+      fragment(id)
+          .flatMap(TableFiles::deletionsOf)
+          .ifPresent(
+              deletions ->
+                  checkedDeletions.computeIfAbsent(
+                      deletions, path -> Checksums.verify(version.location(), path)));
+    }
+  }
+
+  private CheckedFile check(DataFile file) {
+    return checkedFiles.computeIfAbsent(
+        file.getPath(), path -> DataFileCheck.run(version.location(), file));
+  }
+
+  /** With their ids. */
+  private List<Field> fields(@Nullable List<String> columns) {
+    return TableLayout.of(version.location(), dataset()).schema().getFields().stream()
+        .filter(field -> columns == null || columns.contains(field.getName()))
+        .toList();
   }
 
   /** Something that holds for this version, which is looked up once for each key. */
@@ -105,11 +133,15 @@ final class SharedTable {
     return (T) facts.computeIfAbsent(key, absent -> lookUp.apply(dataset()));
   }
 
+  List<DataFile> filesOf(int fragment) {
+    return fragment(fragment).map(FragmentMetadata::getFiles).orElse(List.of());
+  }
+
   /** One by one, since listing 20,000 fragments takes ten times as long as opening the table. */
-  synchronized List<DataFile> filesOf(int fragment) {
+  private synchronized Optional<FragmentMetadata> fragment(int id) {
     return listable
-        ? files.computeIfAbsent(fragment, id -> dataset().getFragment(id).metadata().getFiles())
-        : List.of();
+        ? Optional.of(fragments.computeIfAbsent(id, absent -> dataset().getFragment(id).metadata()))
+        : Optional.empty();
   }
 
   synchronized void close() {

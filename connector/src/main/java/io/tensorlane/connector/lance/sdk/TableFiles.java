@@ -1,19 +1,30 @@
 package io.tensorlane.connector.lance.sdk;
 
+import io.tensorlane.connector.lance.store.StoredFile;
 import io.tensorlane.connector.lance.store.TableFolder;
 import io.tensorlane.connector.lance.store.TableFolder.Kind;
 import io.tensorlane.connector.lance.store.TableLocation;
+import io.tensorlane.format.MalformedDataException;
 import io.tensorlane.format.UsageException;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.lance.FragmentMetadata;
 import org.lance.fragment.DataFile;
+import org.lance.fragment.DeletionFileType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What is seen and done in a table's folder beside the SDK, where that is possible. */
 final class TableFiles {
   private static final Logger LOG = LoggerFactory.getLogger(TableFiles.class);
-  private static final String DATA = "data";
+  static final String DATA = "data";
+  static final String DELETIONS = "_deletions";
+
+  interface Reading<T> {
+    T from(StoredFile file) throws IOException;
+  }
 
   private TableFiles() {}
 
@@ -68,6 +79,46 @@ final class TableFiles {
     return DATA + "/" + file.getPath();
   }
 
+  /** Empty if the fragment has no deletion file in the table's own folder. */
+  static Optional<String> deletionsOf(FragmentMetadata fragment) {
+    return Optional.ofNullable(fragment.getDeletionFile())
+        .filter(file -> file.getBaseId().isEmpty())
+        .map(
+            file ->
+                "%s/%s-%s-%s.%s"
+                    .formatted(
+                        DELETIONS,
+                        Integer.toUnsignedString(fragment.getId()),
+                        Long.toUnsignedString(file.getReadVersion()),
+                        Long.toUnsignedString(file.getId()),
+                        file.getFileType() == DeletionFileType.ARRAY ? "arrow" : "bin"));
+  }
+
+  /** The fragment's data and deletion files in the table's own folder. */
+  static List<String> pathsOf(FragmentMetadata fragment) {
+    return Stream.concat(
+            fragment.getFiles().stream()
+                .filter(file -> file.getBaseId().isEmpty())
+                .map(TableFiles::pathOf),
+            deletionsOf(fragment).stream())
+        .toList();
+  }
+
+  /** Each failure names the file. */
+  static <T> T read(TableLocation table, TableFolder folder, String path, Reading<T> reading) {
+    try (StoredFile file = folder.open(path)) {
+      return reading.from(file);
+    } catch (MalformedDataException e) {
+      throw e.within(table + "/" + path);
+    } catch (IOException e) {
+      if (kindOf(table, path).equals(Optional.of(Kind.ABSENT))) {
+        throw new MalformedDataException("this file of the table is missing")
+            .within(table + "/" + path);
+      }
+      throw LanceException.of("read " + path + " of", table, e);
+    }
+  }
+
   static boolean isKnownMissing(TableLocation table, DataFile file) {
     return kindOf(table, pathOf(file)).equals(Optional.of(Kind.ABSENT));
   }
@@ -78,6 +129,7 @@ final class TableFiles {
       Optional<TableFolder> folder = folderOf(table, file);
       if (folder.isPresent()) {
         folder.get().deleteIfExists(pathOf(file));
+        Checksums.delete(folder.get(), pathOf(file));
       }
     } catch (IOException e) {
       LOG.warn("The unused file {} of {} could not be removed", file.getPath(), table, e);

@@ -118,7 +118,7 @@ public final class TaskFragments implements AutoCloseable {
       current = null;
       encodings = null;
       written.addAll(fragments);
-      new WrittenFragments(fragments).requireReadable(spec.table, spec.schema().getFields());
+      new WrittenFragments(fragments).seal(spec.table, spec.schema().getFields());
       if (shadow != null) {
         shadow.requireReadable();
         shadow.discard();

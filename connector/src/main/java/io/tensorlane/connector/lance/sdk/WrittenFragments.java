@@ -1,5 +1,6 @@
 package io.tensorlane.connector.lance.sdk;
 
+import io.tensorlane.connector.lance.store.TableFolder;
 import io.tensorlane.connector.lance.store.TableLocation;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -70,9 +71,19 @@ public final class WrittenFragments implements WriterCommitMessage {
     }
   }
 
-  /** What could not be read back must not be committed. */
-  void requireReadable(TableLocation table, List<Field> columns) {
-    files().forEach(file -> DataFileCheck.run(table, file).requireReadable(columns));
+  /** Records the files' checksums. What could not be read back must not be committed. */
+  void seal(TableLocation table, List<Field> columns) {
+    TableFolder folder = table.folder().orElse(null);
+    if (folder == null) {
+      return;
+    }
+    for (DataFile file : files()) {
+      String path = TableFiles.pathOf(file);
+      CheckedFile checked =
+          TableFiles.read(table, folder, path, stored -> DataFileCheck.checkShape(stored, file));
+      checked.requireReadable(columns);
+      Checksums.record(table, path, checked.metadata().orElseThrow().buffers().get(0).position());
+    }
   }
 
   List<FragmentMetadata> fragments() {

@@ -1,0 +1,50 @@
+package io.tensorlane.connector.lance.sdk;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * The end of a data file of format 2: each column's metadata, a table of their places, a table of
+ * the places of the file's own buffers, and the footer. The bytes begin at the position {@code
+ * start} in the file.
+ */
+record FileMetadata(long start, ByteBuffer bytes) {
+  static final int FOOTER_BYTES = 40;
+  static final int TABLE_ENTRY_BYTES = 16;
+
+  /** A stretch of a file. */
+  record Extent(long position, long length) {}
+
+  ByteBuffer footer() {
+    return bytes.slice(bytes.limit() - FOOTER_BYTES, FOOTER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  /** Where the columns' metadata begins. */
+  long dataEnd() {
+    return footer().getLong(0);
+  }
+
+  int columnCount() {
+    return footer().getInt(3 * Long.BYTES + Integer.BYTES);
+  }
+
+  ByteBuffer column(int index) {
+    Extent column = entry(footer().getLong(Long.BYTES), index);
+    return bytes.slice(
+        Math.toIntExact(column.position() - start), Math.toIntExact(column.length()));
+  }
+
+  /** The first holds the schema. They lie after the pages. */
+  List<Extent> buffers() {
+    return IntStream.range(0, footer().getInt(3 * Long.BYTES))
+        .mapToObj(index -> entry(footer().getLong(2 * Long.BYTES), index))
+        .toList();
+  }
+
+  private Extent entry(long table, int index) {
+    int at = Math.toIntExact(table - start + (long) index * TABLE_ENTRY_BYTES);
+    return new Extent(bytes.getLong(at), bytes.getLong(at + Long.BYTES));
+  }
+}
