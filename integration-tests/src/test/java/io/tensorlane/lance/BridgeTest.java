@@ -3,6 +3,13 @@ package io.tensorlane.lance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.security.UserGroupInformation;
+import java.security.PrivilegedExceptionAction;
+import io.tensorlane.connector.lance.bridge.IdleCache;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tensorlane.connector.lance.bridge.Bridge;
 import io.tensorlane.connector.lance.bridge.Mount;
 import io.tensorlane.support.Hdfs;
@@ -136,6 +143,27 @@ class BridgeTest {
             answer ->
                 answer.statusCode() == 400 && answer.body().contains("does not know the request"));
     assertThat(send("PUT", upload + "&partNumber=1", "").statusCode()).isEqualTo(200);
+  }
+
+  @Test
+  void idleUsersAreLetGoAndOneInUseIsNot() throws Exception {
+    Path table = new Path(parent, "t");
+    List<FileSystem> clients = new ArrayList<>();
+    for (int user = 0; user < IdleCache.MAX_IDLE + 3; user++) {
+      clients.add(
+          UserGroupInformation.createRemoteUser("user" + user)
+              .doAs((PrivilegedExceptionAction<Mount>) () -> Bridge.mount(table, Configuration::new))
+              .files());
+    }
+    for (FileSystem idle : clients.subList(0, 3)) {
+      for (int wait = 0; wait < 100 && catchThrowable(() -> idle.exists(table)) == null; wait++) {
+        System.gc();
+        Thread.sleep(100);
+      }
+      assertThatThrownBy(() -> idle.exists(table)).hasMessageContaining("closed");
+    }
+    assertThat(clients.get(clients.size() - 1).exists(table)).isTrue();
+    assertThat(send("GET", "/table/file", "").body()).isEqualTo("0123456789");
   }
 
   private String bucket() {

@@ -35,7 +35,10 @@ public final class Locations {
     return of(spark, path, options);
   }
 
-  public static TableLocation of(SparkSession spark, String path, Map<String, String> options) {
+  public static TableLocation of(SparkSession spark, String path, Map<String, String> given) {
+    SecretOptions.hide(spark.sessionState().conf());
+    Map<String, String> options = SecretOptions.reveal(given);
+    SecretOptions.requireUnlogged(options);
     try {
       Optional<TableLocation> inStore =
           ObjectStores.find(path, options, () -> hadoop(spark, options));

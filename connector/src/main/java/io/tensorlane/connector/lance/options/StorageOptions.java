@@ -8,9 +8,6 @@ import org.apache.spark.sql.internal.SQLConf;
 
 /** The options of an object store. */
 public final class StorageOptions {
-  private static final String MASKED_OPTIONS = "spark.sql.redaction.options.regex";
-  private static final String CREDENTIALS =
-      "(?i:storage\\..*(key|credential)|access_key_id|fs\\.s3a\\..*key)";
   private static final String STORAGE_PREFIX = "storage.";
   static final List<String> BARE_STORAGE =
       List.of(
@@ -23,20 +20,21 @@ public final class StorageOptions {
 
   private StorageOptions() {}
 
-  /**
-   * Spark prints a write's options in its plan, and by itself masks only secrets, tokens and
-   * passwords.
-   */
+  /** Keeps credentials out of the plans and settings that Spark shows and logs from now on. */
   public static void hideCredentials(SQLConf conf) {
-    String masked = conf.getConfString(MASKED_OPTIONS, "(?i)url");
-    if (!masked.contains(CREDENTIALS)) {
-      conf.setConfString(MASKED_OPTIONS, masked + "|" + CREDENTIALS);
-    }
+    SecretOptions.hide(conf);
+  }
+
+  /** The same options, with each secret under a name that Spark masks wherever it prints it. */
+  public static Map<String, String> withMaskedNames(Map<String, String> options) {
+    return SecretOptions.withMaskedNames(options);
   }
 
   /** Whether the option is one of an object store's, and so may be a secret. */
   public static boolean isStorage(String key) {
-    return !storage(Map.of(key, "")).isEmpty();
+    Map<String, String> plain = SecretOptions.reveal(Map.of(key, ""));
+    return !storage(plain).isEmpty()
+        || plain.keySet().stream().anyMatch(name -> name.startsWith("fs.s3a."));
   }
 
   /** The options for Lance's object store. */

@@ -51,7 +51,8 @@ final class CommitLoop {
           }
           // Only a local write that has failed is known never to arrive.
           mayHaveLanded = !(table instanceof LocalLocation);
-          if (version == tried || attempt == MAX_ATTEMPTS) {
+          // S3 may refuse a free name with 409 while another write of it is under way.
+          if ((version == tried && !LanceException.isCollision(failure)) || attempt == MAX_ATTEMPTS) {
             throw LanceException.of("commit to", table, failure);
           }
         }

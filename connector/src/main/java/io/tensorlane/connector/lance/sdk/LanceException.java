@@ -10,6 +10,9 @@ public final class LanceException extends RuntimeException {
   /** The places in Lance's own source that its messages list. */
   private static final Pattern RUST_PLACE = Pattern.compile(",? (location: )?/\\S+\\.rs:\\d+:\\d+");
 
+  private static final Pattern COLLISION =
+      Pattern.compile("Dataset already exists|Failed to commit the transaction after");
+
   LanceException(String message) {
     super(message);
   }
@@ -24,6 +27,11 @@ public final class LanceException extends RuntimeException {
     return new LanceException(
         "Conflict: since this job read %s, another has %s. Nothing was changed. Run it again."
             .formatted(scanned, deed));
+  }
+
+  /** Whether the SDK says that a manifest's name was taken, which is also how it reports a 409. */
+  static boolean isCollision(Throwable failure) {
+    return COLLISION.matcher(String.valueOf(failure.getMessage())).find();
   }
 
   /** The cause is quoted rather than chained, because its message may hold a secret. */
