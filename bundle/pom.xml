@@ -94,6 +94,10 @@
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/services/org.apache.spark.sql.SparkSessionExtensionsProvider</resource>
+                  <file>${project.basedir}/src/main/tfrecord-only/org.apache.spark.sql.SparkSessionExtensionsProvider</file>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
                   <resource>META-INF/services/org.apache.spark.sql.sources.DataSourceRegister</resource>
                   <file>${project.basedir}/src/main/tfrecord-only/org.apache.spark.sql.sources.DataSourceRegister</file>
                 </transformer>

@@ -16,8 +16,10 @@ class TfRecordJarIT {
     assertThat(Files.size(Jvm.TFRECORD_JAR)).isLessThan(1_000_000);
     try (JarFile jar = new JarFile(Jvm.TFRECORD_JAR.toFile())) {
       assertThat(jar.stream().filter(entry -> !entry.isDirectory()).map(JarEntry::getName))
-          .contains("META-INF/LICENSE")
-          .noneMatch(name -> name.matches(".*(/lance/|/arrow/|Extension|/Lance|/VectorSearch).*"))
+          .contains(
+              "META-INF/LICENSE",
+              "META-INF/services/org.apache.spark.sql.SparkSessionExtensionsProvider")
+          .noneMatch(name -> name.matches(".*(/lance/|/arrow/|/Lance|/VectorSearch).*"))
           .allMatch(
               name ->
                   name.matches(

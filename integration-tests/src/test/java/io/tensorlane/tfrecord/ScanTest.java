@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -26,6 +27,7 @@ import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.tensorflow.proto.BytesList;
 import org.tensorflow.proto.Example;
@@ -113,8 +115,10 @@ class ScanTest extends SparkTestBase {
     assertThat(ids(load("id bigint").where("id > 49").limit(2))).containsExactly(50L, 51L);
   }
 
-  @Test
-  void aLimitNeverTakesRowsFromInsideALargeRecord() throws IOException {
+  @ParameterizedTest
+  @EnumSource
+  void aQueryThatEndsEarlyNeverTakesRowsFromInsideALargeRecord(Route route) throws IOException {
+    use(route);
     Example.Builder outer = ReferenceFiles.withId(1).toBuilder();
     BytesList nested =
         BytesList.newBuilder().addValue(ByteString.copyFrom(framesWithIds(100_000))).build();
@@ -127,9 +131,106 @@ class ScanTest extends SparkTestBase {
     splitInto(1 << 20);
 
     assertThat(ids(load("id bigint").limit(10).repartition(2))).isEqualTo(range(3));
-    assertThatThrownBy(() -> load("id bigint").count()).hasMessageContaining("splittable=false");
+    Dataset<Row> filtered = load("id bigint").where("id % 2 = 0");
+    assertThat(ids(filtered.limit(3).repartition(2))).containsExactly(0L, 2L);
+    assertThat(ids(filtered.coalesce(2).limit(3).repartition(2))).containsExactly(0L, 2L);
+    assertThat(filtered.takeAsList(3)).map(row -> row.getLong(0)).containsExactly(0L, 2L);
+    assertThat(filtered.where("id > 2").limit(1).isEmpty()).isTrue();
+    Dataset<Row> lenient =
+        reader().option("mode", "DROPMALFORMED").schema("id bigint").load(folder.toString());
+    assertThat((Row[]) lenient.tail(2)).extracting(row -> row.getLong(0)).containsExactly(1L, 2L);
+    // These plans show no limit. Under the last, no task reaches the end of its split.
+    Stream.<Runnable>of(
+            () -> load("id bigint").count(),
+            () -> filtered.javaRDD().take(3),
+            () -> filtered.where("id > 2").toLocalIterator().next(),
+            () ->
+                filtered
+                    .javaRDD()
+                    .mapPartitions(rows -> List.of(rows.hasNext()).iterator())
+                    .collect())
+        .forEach(
+            query ->
+                assertThat(messages(catchThrowable(query::run)))
+                    .contains("cannot be split", "splittable=false"));
     assertThat(ids(reader().option("splittable", false).load(folder.toString())))
         .isEqualTo(range(3));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aSoundFileIsStillSplitWhereNoLimitTakesItsRows(Route route) throws IOException {
+    use(route);
+    Files.write(folder.resolve("data"), framesWithIds(100));
+    splitInto(31 * 25);
+    Dataset<Row> rows = load("id bigint");
+
+    assertThat(
+            rows.selectExpr("spark_partition_id() AS task")
+                .selectExpr("max(task)")
+                .first()
+                .getInt(0))
+        .isEqualTo(3);
+    assertThat(
+            rows.javaRDD()
+                .mapPartitions(
+                    split -> List.of(split.hasNext() ? split.next().getLong(0) : -1).iterator())
+                .collect())
+        .containsExactly(0L, 25L, 50L, 75L);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anOptionThatWouldChooseOtherRowsIsRefused(Route route) {
+    use(route);
+    append("SELECT 1 AS id");
+    for (String option : List.of("versionasof", "versionasoff", "snapshot-id")) {
+      assertThatThrownBy(() -> reader().option(option, 1).load(folder.toString()))
+          .hasMessageContaining("'" + option + "'");
+      assertThatThrownBy(
+              () -> reader().option(option, 1).schema("id int").load(folder.toString()).count())
+          .hasMessageContaining("'" + option + "'");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, false", "true, false", "false, true", "true, true"})
+  void aRefreshedViewListsItsFilesAgain(boolean inSql, boolean cached) throws IOException {
+    Files.write(folder.resolve("a"), framesWithIds(1));
+    Dataset<Row> loaded = cached ? load().cache() : load();
+    load().where("id >= 0").createOrReplaceTempView("v");
+    spark.sql("CREATE TEMPORARY VIEW w USING tfrecord OPTIONS (path '%s')".formatted(folder));
+    spark.sql("CREATE TEMPORARY VIEW both AS SELECT * FROM v UNION ALL SELECT * FROM w");
+    assertThat(ids(spark.table("both"))).containsExactly(0L, 0L);
+    Files.delete(folder.resolve("a"));
+    Files.write(folder.resolve("b"), framesWithIds(2));
+
+    if (inSql) {
+      spark.sql("REFRESH TABLE both");
+    } else {
+      spark.catalog().refreshTable("both");
+    }
+
+    assertThat(ids(spark.table("both"))).containsExactly(0L, 0L, 1L, 1L);
+    loaded.unpersist();
+  }
+
+  @Test
+  void aRefreshThatFindsOtherPartitionColumnsIsAnError() {
+    writer(spark.sql("SELECT 1 AS id, 1 AS day"))
+        .partitionBy("day")
+        .mode("overwrite")
+        .save(folder.toString());
+    load().createOrReplaceTempView("v");
+    writer(spark.sql("SELECT 1 AS id, 'x' AS day"))
+        .partitionBy("day")
+        .mode("overwrite")
+        .save(folder.toString());
+
+    spark.sql("REFRESH TABLE v");
+
+    assertThatThrownBy(() -> spark.table("v").collectAsList())
+        .hasMessageContainingAll("day INT", "day STRING", "Load it again");
   }
 
   @ParameterizedTest

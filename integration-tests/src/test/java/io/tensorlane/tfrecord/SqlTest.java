@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -62,25 +60,15 @@ class SqlTest extends SparkTestBase {
   }
 
   @Test
-  void aTableIsNotOverwrittenFromAViewOfItsOwnFiles() {
+  void aTableMayBeOverwrittenFromAViewOfItsOwnFiles() {
     spark.sql(
         "CREATE TABLE t (id bigint, p int) USING tfrecord PARTITIONED BY (p) LOCATION '%s'"
             .formatted(folder));
     spark.sql("INSERT INTO t VALUES (0, 1)");
-    Dataset<Row> loaded = load();
-    loaded.createOrReplaceTempView("loaded");
+    load().createOrReplaceTempView("loaded");
 
-    assertThatThrownBy(
-            () -> spark.sql("INSERT OVERWRITE t PARTITION (p = 1) SELECT id FROM loaded"))
-        .hasMessageContaining("Cannot overwrite");
-    loaded.cache();
-    try {
-      assertThatThrownBy(() -> spark.sql("INSERT OVERWRITE t SELECT * FROM loaded"))
-          .hasMessageContaining("Cannot overwrite");
-    } finally {
-      loaded.unpersist();
-    }
-    assertThat(ids(spark.table("t"))).containsExactly(0L);
+    spark.sql("INSERT OVERWRITE t PARTITION (p = 1) SELECT id + 1 FROM loaded");
+    assertThat(ids(spark.table("t"))).containsExactly(1L);
   }
 
   @Test

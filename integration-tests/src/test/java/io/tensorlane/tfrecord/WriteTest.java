@@ -12,15 +12,19 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.spark.ml.linalg.SQLDataTypes;
+import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.ml.linalg.Vectors;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 
 @Tag("smoke")
 class WriteTest extends SparkTestBase {
@@ -201,6 +205,10 @@ class WriteTest extends SparkTestBase {
         "id | recordType | Sequence | SequenceExample",
         "id | recordType | ByteArray | one binary column",
         "id | writeLocality | local | shared file system",
+        "id | replaceWhere | id = 1 | partitionOverwriteMode=dynamic",
+        "id | replace_wher | id = 1 | does not support",
+        "id | txnAppId | job | runs twice",
+        "id | partitionOverwiteMode | dynamic | Did you mean",
         "id | featureLists | nope | nope",
         "map(1, 2) AS m | codec | none | map_entries",
         "array(array(id)) AS nested | codec | none | recordType=SequenceExample"
@@ -232,16 +240,60 @@ class WriteTest extends SparkTestBase {
   }
 
   @ParameterizedTest
-  @EnumSource
-  void refusesToOverwriteWhatItReads(Route route) {
-    use(route);
-    writer(rows(2)).save(target());
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "1700000050.5D AS v | v | 1700000050.5 would read back as 1700000000",
+        "1700000000.25D AS v | v | 1700000000.25 would read back as 1700000000",
+        "-16777217D AS v | v | -16777217 would read back as -16777216",
+        "123456789012BD AS v | v | 123456789012 would read back as 123456790528",
+        "CAST(99999999.99 AS decimal(10,2)) AS v | v | 99999999.99 would read back as 100000000.00",
+        "CAST(0.1 AS decimal(38,18)) AS v | v | would read back as 0.100000001490116120",
+        "array(1D, 16777217D) AS v | v | 16777217",
+        "named_struct('a', 16777217BD) AS v | v/a | 16777217",
+        "array(named_struct('a', 16777217D)) AS v | v/a | 16777217",
+        "array(array(16777217BD)) AS v | v | 16777217"
+      })
+  void aNumberThatAFloatWouldChangeIsRefused(String value, String column, String change) {
+    DataFrameWriter<Row> writer =
+        writer(rows(1).selectExpr(value)).option("recordType", "SequenceExample");
 
-    assertThatThrownBy(
-            () -> writer(reader().load(target())).mode(SaveMode.Overwrite).save(target()))
-        .hasMessageContaining("Cannot overwrite");
-    writer(reader().load(target())).mode(SaveMode.Overwrite).save(folder.resolve("ou").toString());
-    assertThat(ids(reader().load(target()))).isEqualTo(range(2));
+    assertThat(messages(catchThrowable(() -> writer.save(target()))))
+        .contains("column '" + column + "'", change, "to bigint, to string, or to float");
+  }
+
+  @Test
+  void soIsOneInAVector() {
+    StructType schema = new StructType().add("v", SQLDataTypes.VectorType());
+    for (Vector vector :
+        List.of(
+            Vectors.dense(1, 16777217),
+            Vectors.sparse(3, new int[] {1}, new double[] {16777217}))) {
+      Dataset<Row> rows = spark.createDataFrame(List.of(RowFactory.create(vector)), schema);
+
+      assertThat(messages(catchThrowable(() -> writer(rows).mode(SaveMode.Append).save(target()))))
+          .contains("column 'v'", "16777217 would read back as 16777216");
+    }
+  }
+
+  @Test
+  void ordinaryRoundingAndNumbersThatAFloatHoldsAreWritten() {
+    Dataset<Row> rows =
+        rows(1)
+            .selectExpr(
+                "array(0.1D, 16777216.5D, 1700000000D, double('inf'), double('NaN')) AS d",
+                "array(99999.99BD, -0.01BD, 16777216BD) AS m",
+                "float(1700000050.5D) AS f");
+
+    writer(rows).save(target());
+
+    Row read = reader().schema(rows.schema()).load(target()).first();
+    assertThat(read.getList(0))
+        .containsExactly(
+            (double) 0.1f, 16777216.0, 1700000000.0, Double.POSITIVE_INFINITY, Double.NaN);
+    assertThat(read.getList(1)).isEqualTo(rows.first().getList(1));
+    assertThat(read.getFloat(2)).isEqualTo(1.7e9f);
   }
 
   @Test

@@ -18,7 +18,6 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.StructField;
@@ -86,10 +85,7 @@ public record Encoding(
     return format != DataFormat.TFRECORD
         ? List.of()
         : features(columns)
-            .filter(
-                feature ->
-                    feature.type().sparkType() instanceof DoubleType
-                        || feature.type().sparkType() instanceof DecimalType)
+            .filter(feature -> feature.type().sparkType() instanceof DoubleType)
             .map(Layout.Leaf::name)
             .toList();
   }

@@ -87,7 +87,15 @@ final class FileFormatReader
 
     @Override
     public void onTaskCompletion(TaskContext context) {
-      release();
+      try {
+        if (records != null) {
+          records.leaveEarly();
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      } finally {
+        release();
+      }
     }
 
     private SplitRecords open() throws IOException {

@@ -27,11 +27,6 @@ final class FileSplit implements Serializable {
     return new FileSplit(file.toPath(), file.start(), end, Math.max(end, file.fileSize()));
   }
 
-  /** The whole file for its first split, and nothing for the others. */
-  FileSplit wholeOrNothing() {
-    return new FileSplit(path(), start, start == 0 ? fileLength : start, fileLength);
-  }
-
   Path path() {
     return new Path(URI.create(uri));
   }

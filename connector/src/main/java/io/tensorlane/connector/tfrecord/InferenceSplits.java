@@ -27,6 +27,7 @@ final class InferenceSplits {
   record Plan(List<List<FileSplit>> tasks, long bytesPerSplit) {}
 
   InferenceSplits(SparkSession session, List<FileStatus> listed) {
+    listed.forEach(file -> ReplacedFiles.requireNoMarker(file.getPath()));
     files =
         listed.stream()
             .filter(file -> file.getLen() > 0)

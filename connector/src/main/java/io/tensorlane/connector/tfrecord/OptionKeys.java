@@ -1,5 +1,6 @@
 package io.tensorlane.connector.tfrecord;
 
+import io.tensorlane.connector.options.DecisiveOptions;
 import io.tensorlane.connector.options.Options;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ final class OptionKeys {
   static final String INFERENCE_BYTES = "inferenceBytes";
   static final String INFER_ARRAYS = "inferArrays";
   static final String BYTES_AS = "bytesAs";
+  static final String PARTITION_OVERWRITE_MODE = "partitionOverwriteMode";
 
   /**
    * Both sides' keys, since a catalog table has one set for both, and then Spark's file options.
@@ -49,9 +51,17 @@ final class OptionKeys {
           "ignoreCorruptFiles",
           "ignoreMissingFiles",
           "maxRecordsPerFile",
-          "partitionOverwriteMode");
+          PARTITION_OVERWRITE_MODE);
 
   private OptionKeys() {}
+
+  static void checkRead(Map<String, String> options) {
+    DecisiveOptions.checkRead("A TFRecord read", options, KNOWN);
+  }
+
+  static void checkWrite(Map<String, String> options) {
+    DecisiveOptions.checkWrite("A TFRecord write", options, KNOWN);
+  }
 
   static void warnOfTypos(Map<String, String> options) {
     new Options(options).warnOfTypos(KNOWN);

@@ -87,6 +87,16 @@ final class SplitRecords implements Closeable {
     }
   }
 
+  /**
+   * For a query that wants no more rows of this split. It may still take some from the next, so a
+   * task that is about to succeed has to check where that one starts.
+   */
+  void leaveEarly() throws IOException {
+    if (task != null && !task.isFailed() && !task.isInterrupted()) {
+      reader.checkNextSplit();
+    }
+  }
+
   @Override
   public void close() throws IOException {
     try (file) {

@@ -3,7 +3,6 @@ package io.tensorlane.connector.tfrecord;
 import io.tensorlane.connector.hadoop.HadoopSettings;
 import io.tensorlane.connector.interop.JavaFileFormat;
 import io.tensorlane.connector.interop.ScalaCollections;
-import io.tensorlane.connector.interop.SessionHooks;
 import io.tensorlane.format.tfrecord.RecordLayout;
 import java.util.List;
 import java.util.Map;
@@ -31,11 +30,19 @@ public final class TfRecordFileFormat extends JavaFileFormat implements DataSour
 
   private static final Logger LOG = LoggerFactory.getLogger(TfRecordFileFormat.class);
 
-  public TfRecordFileFormat() {}
+  private final boolean splits;
 
-  /** This class, once the active session checks its writes. */
+  public TfRecordFileFormat() {
+    this(true);
+  }
+
+  TfRecordFileFormat(boolean splits) {
+    this.splits = splits;
+  }
+
+  /** This class, once the active session has the rules that it needs. */
   static Class<TfRecordFileFormat> guarded() {
-    SessionHooks.addOptimization(new WriteGuard());
+    TfRecordExtension.prepareActiveSession();
     return TfRecordFileFormat.class;
   }
 
@@ -47,6 +54,7 @@ public final class TfRecordFileFormat extends JavaFileFormat implements DataSour
   @Override
   protected Optional<StructType> infer(
       SparkSession session, Map<String, String> options, List<FileStatus> files) {
+    OptionKeys.checkRead(options);
     return SchemaInference.infer(ReadContext.of(session, options), files);
   }
 
@@ -59,7 +67,8 @@ public final class TfRecordFileFormat extends JavaFileFormat implements DataSour
   @Override
   public boolean isSplitable(
       SparkSession session, scala.collection.immutable.Map<String, String> options, Path path) {
-    return ReadOptions.parse(session, ScalaCollections.toJavaMap(options)).splits(path);
+    ReplacedFiles.requireNoMarker(path);
+    return ReadOptions.parse(session, ScalaCollections.toJavaMap(options)).splits(path) && splits;
   }
 
   @Override
@@ -69,6 +78,7 @@ public final class TfRecordFileFormat extends JavaFileFormat implements DataSour
       StructType requiredSchema,
       Map<String, String> options,
       Configuration hadoop) {
+    OptionKeys.checkRead(options);
     OptionKeys.warnOfTypos(options);
     ReadOptions parsed = ReadOptions.parse(session, options, hadoop);
     ReadPlan.checkSchema(dataSchema, parsed);
@@ -107,7 +117,7 @@ public final class TfRecordFileFormat extends JavaFileFormat implements DataSour
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof TfRecordFileFormat;
+    return other instanceof TfRecordFileFormat format && splits == format.splits;
   }
 
   @Override

@@ -25,7 +25,6 @@ final class TfRecordPartitionReader implements PartitionReader<InternalRow> {
   private final RecordSelector deserializer;
   private final boolean withMetadata;
   private final ScanMetrics metrics;
-  private final boolean limited;
   private long rowsLeft;
   private @Nullable PartitionedFile file;
   private @Nullable SplitRecords records;
@@ -46,7 +45,6 @@ final class TfRecordPartitionReader implements PartitionReader<InternalRow> {
     this.plan = plan;
     this.deserializer = deserializer;
     this.withMetadata = withMetadata;
-    this.limited = limit != TfRecordScan.NO_LIMIT;
     this.rowsLeft = limit;
     this.metrics = metrics;
   }
@@ -81,7 +79,13 @@ final class TfRecordPartitionReader implements PartitionReader<InternalRow> {
   @Override
   public void close() throws IOException {
     InputFileBlockHolder.unset();
-    closeFile();
+    try {
+      if (records != null) {
+        records.leaveEarly();
+      }
+    } finally {
+      closeFile();
+    }
   }
 
   private boolean readRow(SplitRecords split) throws IOException {
@@ -108,9 +112,7 @@ final class TfRecordPartitionReader implements PartitionReader<InternalRow> {
     } else {
       constants = partition.numFields() == 0 ? null : partition;
     }
-    FileSplit split = FileSplit.of(file);
-    // A task that stops at a limit never checks where the next one began, so none may search.
-    records = plan.open(limited ? split.wholeOrNothing() : split, metrics::countDrop);
+    records = plan.open(FileSplit.of(file), metrics::countDrop);
     if (file.start() == 0) {
       metrics.countFile();
     }

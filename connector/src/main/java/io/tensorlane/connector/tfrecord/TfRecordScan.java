@@ -34,6 +34,7 @@ final class TfRecordScan extends TextBasedFileScan
   private final List<Expression> partitionFilters;
   private final EarlyFilter filter;
   private final long limit;
+  private final boolean splits;
   private List<Expression> runtimeFilters = List.of();
 
   TfRecordScan(
@@ -42,7 +43,8 @@ final class TfRecordScan extends TextBasedFileScan
       ScanColumns columns,
       List<Expression> partitionFilters,
       EarlyFilter filter,
-      long limit) {
+      long limit,
+      boolean splits) {
     super(context.session(), new CaseInsensitiveStringMap(context.given()));
     this.context = context;
     this.files = files;
@@ -50,6 +52,12 @@ final class TfRecordScan extends TextBasedFileScan
     this.partitionFilters = partitionFilters;
     this.filter = filter;
     this.limit = limit;
+    this.splits = splits;
+  }
+
+  /** See {@link UnsplitUnderLimit}. */
+  TfRecordScan unsplit() {
+    return new TfRecordScan(context, files, columns, partitionFilters, filter, limit, false);
   }
 
   /** The superclass's constructor asks for this before the fields are set. */
@@ -101,11 +109,15 @@ final class TfRecordScan extends TextBasedFileScan
 
   @Override
   public boolean isSplitable(Path path) {
-    return context.options().splits(path);
+    ReplacedFiles.requireNoMarker(path);
+    return splits && context.options().splits(path);
   }
 
   @Override
   public String getFileUnSplittableReason(Path path) {
+    if (!splits) {
+      return "the query has a limit";
+    }
     return context.options().splittable()
         ? "it is compressed"
         : "splittable is false, or ignoreCorruptFiles is true";
@@ -128,7 +140,7 @@ final class TfRecordScan extends TextBasedFileScan
     }
     List<Expression> allFilters =
         Stream.concat(partitionFilters.stream(), runtimeFilters.stream()).toList();
-    return new TfRecordScan(context, files, columns, allFilters, filter, limit)
+    return new TfRecordScan(context, files, columns, allFilters, filter, limit, splits)
         .planInputPartitions();
   }
 
@@ -165,6 +177,7 @@ final class TfRecordScan extends TextBasedFileScan
         && super.equals(scan)
         && columns.equals(scan.columns)
         && limit == scan.limit
+        && splits == scan.splits
         && context.options().equals(scan.context.options())
         && context.given().equals(scan.context.given());
   }

@@ -51,7 +51,8 @@ final class TfRecordScanBuilder extends JavaFileScanBuilder implements SupportsP
         new ScanColumns(dataSchema, data, partition, withMetadata),
         ScalaCollections.toList(partitionFilters()),
         EarlyFilter.of(ScalaCollections.toList(dataFilters()), data),
-        limit);
+        limit,
+        limit == TfRecordScan.NO_LIMIT);
   }
 
   private static boolean hasMetadataName(StructType schema) {

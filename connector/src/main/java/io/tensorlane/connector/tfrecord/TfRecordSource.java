@@ -4,6 +4,8 @@ import io.tensorlane.connector.interop.JavaFileSource;
 import io.tensorlane.connector.interop.ScalaCollections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.types.StructType;
@@ -16,7 +18,23 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 public class TfRecordSource extends JavaFileSource {
   static final String NAME = "tfrecord";
 
-  public TfRecordSource() {}
+  private static final Set<String> CLASS_NAMES =
+      Set.of(
+          TfRecordSource.class.getName(),
+          TfRecordsAlias.class.getName(),
+          TfRecordFileFormat.class.getName());
+
+  public TfRecordSource() {
+    EarlyDrop.sourceWasMade();
+  }
+
+  /** Spark refuses a short name that two sources have, so this need not look one up. */
+  static boolean isProviderOf(CatalogTable table) {
+    String name = table.provider().getOrElse(() -> "");
+    return CLASS_NAMES.contains(name)
+        || NAME.equalsIgnoreCase(name)
+        || TfRecordsAlias.ALIAS.equalsIgnoreCase(name);
+  }
 
   @Override
   public String shortName() {
@@ -39,6 +57,7 @@ public class TfRecordSource extends JavaFileSource {
   }
 
   private Table table(CaseInsensitiveStringMap options, Optional<StructType> schema) {
+    TfRecordExtension.prepareActiveSession();
     List<String> paths = ScalaCollections.toList(getPaths(options));
     String name = getTableName(options, ScalaCollections.toSeq(paths));
     return new TfRecordTable(name, sparkSession(), getOptionsWithoutPaths(options), paths, schema);

@@ -3,6 +3,7 @@ package io.tensorlane.connector.tfrecord;
 import io.tensorlane.connector.interop.JavaFileTable;
 import io.tensorlane.connector.interop.SessionHooks;
 import io.tensorlane.connector.scan.DirectScanStrategy;
+import io.tensorlane.format.UsageException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,6 +30,7 @@ final class TfRecordTable extends JavaFileTable implements SupportsMetadataColum
   private final List<String> paths;
   private final Optional<StructType> givenSchema;
   private @Nullable StructType dataSchema;
+  private @Nullable StructType partitionSchema;
 
   TfRecordTable(
       String name,
@@ -42,6 +44,7 @@ final class TfRecordTable extends JavaFileTable implements SupportsMetadataColum
     this.options = options;
     this.paths = paths;
     this.givenSchema = givenSchema;
+    OptionKeys.checkRead(options.asCaseSensitiveMap());
     OptionKeys.warnOfTypos(options.asCaseSensitiveMap());
   }
 
@@ -72,6 +75,7 @@ final class TfRecordTable extends JavaFileTable implements SupportsMetadataColum
       StructType schema = super.dataSchema().asNullable();
       ReadPlan.checkSchema(schema, ReadOptions.parse(session, options.asCaseSensitiveMap()));
       dataSchema = schema;
+      partitionSchema = fileIndex().partitionSchema();
     }
     return dataSchema;
   }
@@ -90,7 +94,26 @@ final class TfRecordTable extends JavaFileTable implements SupportsMetadataColum
     // On Spark 3.5 a table is made before the query's own session becomes the active one.
     ReadContext context = ReadContext.of(SparkSession.active(), merged);
     ReadPlan.checkSchema(dataSchema(), context.options());
+    requireSamePartitions();
     return new TfRecordScanBuilder(context, fileIndex(), dataSchema());
+  }
+
+  /** Lists the files again, also for a cached plan that has another {@code load()} of them. */
+  void refresh() {
+    fileIndex().refresh();
+    if (fileIndex().rootPaths().nonEmpty()) {
+      session.catalog().refreshByPath(fileIndex().rootPaths().head().toString());
+    }
+  }
+
+  /** After a refresh, the folders may no longer give the columns that the plan has. */
+  private synchronized void requireSamePartitions() {
+    StructType found = fileIndex().partitionSchema();
+    if (partitionSchema != null && !found.equals(partitionSchema)) {
+      throw new UsageException(
+          "The partition columns of %s were (%s) when it was loaded, and are now (%s). Load it again."
+              .formatted(name, partitionSchema.toDDL(), found.toDDL()));
+    }
   }
 
   @Override

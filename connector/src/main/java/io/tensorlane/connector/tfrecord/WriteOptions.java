@@ -23,6 +23,7 @@ record WriteOptions(
   /** Also checks that these options can write this schema. */
   static WriteOptions parse(
       SparkSession session, Map<String, String> given, Configuration hadoop, StructType schema) {
+    OptionKeys.checkWrite(given);
     Options options = new Options(given);
     if (options
         .choice(OptionKeys.WRITE_LOCALITY, "distributed", "local")

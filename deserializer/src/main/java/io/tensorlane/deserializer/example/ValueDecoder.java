@@ -4,10 +4,10 @@ import io.tensorlane.deserializer.row.RowBuffer;
 import io.tensorlane.deserializer.wire.FeatureValues;
 import io.tensorlane.format.UnfitDataException;
 import io.tensorlane.format.tfrecord.FeatureKind;
+import io.tensorlane.format.tfrecord.FloatDecimals;
 import io.tensorlane.format.tfrecord.ValueType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.math.RoundingMode;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
 import org.jspecify.annotations.Nullable;
@@ -112,22 +112,21 @@ final class ValueDecoder {
   }
 
   private BigDecimal nextDecimal(FeatureValues values) {
+    DecimalType decimal = (DecimalType) type.sparkType();
     BigDecimal value;
     if (values.is(FeatureKind.INT64)) {
-      value = BigDecimal.valueOf(values.nextLong());
+      value = BigDecimal.valueOf(values.nextLong()).setScale(decimal.scale());
     } else {
-      double number = nextDouble(values);
-      if (!Double.isFinite(number)) {
+      float number = Float.intBitsToFloat(values.nextFloatBits());
+      if (!Float.isFinite(number)) {
         throw outOfRange(number, "float");
       }
-      value = BigDecimal.valueOf(number);
+      value = FloatDecimals.read(number, decimal.scale());
     }
-    DecimalType decimal = (DecimalType) type.sparkType();
-    BigDecimal rounded = value.setScale(decimal.scale(), RoundingMode.HALF_UP);
-    if (rounded.precision() > decimal.precision()) {
+    if (value.precision() > decimal.precision()) {
       throw outOfRange(value, values.is(FeatureKind.INT64) ? "bigint" : "float");
     }
-    return rounded;
+    return value;
   }
 
   private void putDecimal(BigInteger unscaled, RowBuffer out, int container, int cell) {

@@ -52,6 +52,23 @@ public final class RecordReader implements Closeable {
     }
   }
 
+  /**
+   * Fails if the next split does not start at a record, as reading on would. Damage on the way is
+   * left for a query that wants those records.
+   */
+  public void checkNextSplit() throws IOException {
+    if (splitEnd.hasNextSplit()) {
+      FramingRules lenient =
+          new FramingRules(rules.verifyChecksums(), rules.maxRecordBytes(), true);
+      try (RecordReader rest =
+          new RecordReader(source, splitEnd.windowAt(position), splitEnd, lenient, fault -> {})) {
+        while (rest.next()) {
+          // Only the end matters.
+        }
+      }
+    }
+  }
+
   /** The array that holds the current record, with the padding that the decoders need. */
   public byte[] bytes() {
     return window.bytes();

@@ -22,6 +22,14 @@ final class SplitEnd {
     return new SplitEnd(file, Long.MAX_VALUE, false);
   }
 
+  boolean hasNextSplit() {
+    return rangeEnd != Long.MAX_VALUE;
+  }
+
+  ByteWindow windowAt(long position) {
+    return new ByteWindow(file.streamFrom(position), position, file.length());
+  }
+
   /** Whether the record at this position belongs to a later task. */
   boolean isReached(long position) throws IOException {
     return position >= rangeEnd && meetsNextTask(position);

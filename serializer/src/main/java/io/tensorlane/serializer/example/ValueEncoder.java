@@ -1,9 +1,11 @@
 package io.tensorlane.serializer.example;
 
 import io.tensorlane.format.UnfitDataException;
+import io.tensorlane.format.tfrecord.FloatDecimals;
 import io.tensorlane.format.tfrecord.LittleEndian;
 import io.tensorlane.format.tfrecord.Tags;
 import io.tensorlane.format.tfrecord.ValueType;
+import java.math.BigDecimal;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -15,6 +17,12 @@ import org.apache.spark.unsafe.types.UTF8String;
 
 /** Prepends Spark values as the content of a feature's run, or refuses if that would lose one. */
 final class ValueEncoder {
+  /** A float holds every whole number up to this one. */
+  private static final double EXACT_INTEGERS = 1 << 24;
+
+  /** A float keeps apart all decimals of this many digits. */
+  private static final int EXACT_DIGITS = 6;
+
   private final ValueType.Storage storage;
   private final DataType sparkType;
 
@@ -45,10 +53,9 @@ final class ValueEncoder {
       case DECIMAL -> {
         DecimalType decimal = (DecimalType) sparkType;
         out.prependFloat(
-            source
-                .getDecimal(index, decimal.precision(), decimal.scale())
-                .toJavaBigDecimal()
-                .floatValue());
+            narrow(
+                source.getDecimal(index, decimal.precision(), decimal.scale()).toJavaBigDecimal(),
+                decimal.scale()));
       }
       case STRING -> prependBytes(source.getUTF8String(index), out);
       case BINARY -> prependBytes(binary(source, index), out);
@@ -80,14 +87,41 @@ final class ValueEncoder {
     }
   }
 
+  /**
+   * Rounds, unless that moves the value by 1 or more. Where floats lie 4 or more apart, any move is
+   * refused: there a run of values, such as the times within one second, can all be close to the
+   * same float.
+   */
   static float narrow(double value) {
     float narrowed = (float) value;
-    if (Float.isInfinite(narrowed) && Double.isFinite(value)) {
-      throw new UnfitDataException(
-          "the value %s is too large for a float, the only fractional type that TFRecord has. Scale it, or cast it to a string."
-              .formatted(value));
+    double size = Math.abs(value);
+    if (size > EXACT_INTEGERS
+        && narrowed != value
+        && (size > 2 * EXACT_INTEGERS || Math.abs(narrowed - value) >= 1)) {
+      throw Float.isInfinite(narrowed)
+          ? new UnfitDataException(
+              "the value %s is too large for a float, the only fractional type that TFRecord has. Scale it, or cast it to a string."
+                  .formatted(value))
+          : changed(BigDecimal.valueOf(value), new BigDecimal(narrowed));
     }
     return narrowed;
+  }
+
+  private static float narrow(BigDecimal value, int scale) {
+    float narrowed = value.floatValue();
+    if (value.precision() > EXACT_DIGITS || value.scale() != scale) {
+      BigDecimal read = FloatDecimals.read(narrowed, scale);
+      if (read.compareTo(value) != 0) {
+        throw changed(value, read);
+      }
+    }
+    return narrowed;
+  }
+
+  private static UnfitDataException changed(BigDecimal value, BigDecimal read) {
+    return new UnfitDataException(
+        "the value %s would read back as %s, because TFRecord has only 32-bit floats. Cast it to bigint, to string, or to float to accept the rounding."
+            .formatted(value.toPlainString(), read.toPlainString()));
   }
 
   static void requireNoNulls(ArrayData array) {

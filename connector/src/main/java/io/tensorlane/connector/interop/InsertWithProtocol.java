@@ -1,0 +1,132 @@
+package io.tensorlane.connector.interop;
+
+
+import org.apache.spark.internal.io.FileCommitProtocol;
+import org.apache.spark.sql.catalyst.catalog.BucketSpec;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.internal.SessionState;
+import org.apache.spark.util.Utils;
+import scala.Enumeration;
+import scala.Option;
+import scala.collection.immutable.Map;
+import scala.collection.immutable.Seq;
+
+/**
+ * Spark's write of files, with another commit protocol. Spark takes the protocol from the session,
+ * which other writes share, so this one runs in a copy of it. Java cannot extend Spark's command,
+ * so the rest is passed on to it.
+ */
+@SuppressWarnings("MissingOverride")
+public final class InsertWithProtocol extends JavaWriteCommand {
+  private final Class<? extends FileCommitProtocol> protocol;
+
+  public InsertWithProtocol(
+      InsertIntoHadoopFsRelationCommand write, Class<? extends FileCommitProtocol> protocol) {
+    super(write);
+    this.protocol = protocol;
+  }
+
+  @Override
+  void runInCopy(SessionState own, SessionState copy, Runnable job) {
+    copy.conf().setConfString(SQLConf.FILE_COMMIT_PROTOCOL_CLASS().key(), protocol.getName());
+    Thread thread = Thread.currentThread();
+    ClassLoader loader = thread.getContextClassLoader();
+    try {
+      if (!Utils.classIsLoadable(protocol.getName())) {
+        // The jar was added after this thread began.
+        thread.setContextClassLoader(protocol.getClassLoader());
+      }
+      job.run();
+    } finally {
+      thread.setContextClassLoader(loader);
+      if (write.catalogTable().isDefined()) {
+        own.catalog().refreshTable(write.catalogTable().get().identifier());
+      }
+    }
+  }
+
+  public String nodeName() {
+    return write.nodeName();
+  }
+
+  public Map<String, SQLMetric> metrics() {
+    return write.metrics();
+  }
+
+  public LogicalPlan query() {
+    return write.query();
+  }
+
+  public Seq<String> outputColumnNames() {
+    return write.outputColumnNames().toList();
+  }
+
+  public FileFormat fileFormat() {
+    return write.fileFormat();
+  }
+
+  public Seq<Attribute> partitionColumns() {
+    return write.partitionColumns().toList();
+  }
+
+  public Map<String, String> staticPartitions() {
+    return write.staticPartitions();
+  }
+
+  public Option<BucketSpec> bucketSpec() {
+    return write.bucketSpec();
+  }
+
+  public Map<String, String> options() {
+    return write.options();
+  }
+
+  public Seq<SortOrder> requiredOrdering() {
+    return write.requiredOrdering().toList();
+  }
+
+  public Seq<Attribute> output() {
+    return write.output().toList();
+  }
+
+  public Seq<LogicalPlan> children() {
+    return write.children().toList();
+  }
+
+  public LogicalPlan withNewChildInternal(LogicalPlan child) {
+    return new InsertWithProtocol(write.withNewChildInternal(child), protocol);
+  }
+
+  public LogicalPlan withNewChildrenInternal(scala.collection.IndexedSeq<LogicalPlan> children) {
+    return withNewChildInternal(children.head());
+  }
+
+  public LogicalPlan withNewChildrenInternal(
+      scala.collection.immutable.IndexedSeq<LogicalPlan> children) {
+    return withNewChildInternal(children.head());
+  }
+
+  public int productArity() {
+    return write.productArity();
+  }
+
+  public Object productElement(int index) {
+    return write.productElement(index);
+  }
+
+  public boolean canEqual(Object other) {
+    return other instanceof InsertWithProtocol;
+  }
+
+  public void org$apache$spark$sql$catalyst$plans$logical$Command$_setter_$nodePatterns_$eq(
+      scala.collection.Seq<Enumeration.Value> unused) {}
+
+  public void org$apache$spark$sql$catalyst$plans$logical$Command$_setter_$nodePatterns_$eq(
+      Seq<Enumeration.Value> unused) {}
+}

@@ -1,0 +1,71 @@
+package io.tensorlane.connector.tfrecord;
+
+import io.tensorlane.connector.interop.InsertWithProtocol;
+import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.format.tfrecord.NameMatching;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.SparkStrategy;
+import org.apache.spark.sql.execution.command.CreateDataSourceTableAsSelectCommand;
+import org.apache.spark.sql.execution.command.DataWritingCommandExec;
+import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import scala.collection.immutable.Seq;
+
+/**
+ * Plans the writes of TFRecord files that would otherwise begin by destroying something. It also
+ * checks the options and the schema of every write, so that a mistake fails before any job runs.
+ */
+final class WriteStrategy extends SparkStrategy {
+  @Override
+  public Seq<SparkPlan> apply(LogicalPlan plan) {
+    List<SparkPlan> planned = List.of();
+    if (plan instanceof InsertIntoHadoopFsRelationCommand write
+        && write.fileFormat() instanceof TfRecordFileFormat) {
+      checkOptionsAndSchema(write);
+      // A dynamic overwrite deletes only as it commits.
+      if (write.mode() == SaveMode.Overwrite && !write.dynamicPartitionOverwrite()) {
+        planned =
+            List.of(
+                new DataWritingCommandExec(
+                    new InsertWithProtocol(write, OverwriteProtocol.class),
+                    planLater(write.query())));
+      }
+    } else if (plan instanceof CreateDataSourceTableAsSelectCommand create
+        && create.mode() == SaveMode.Overwrite
+        && TfRecordSource.isProviderOf(create.table())
+        && SparkSession.active()
+            .sessionState()
+            .catalog()
+            .tableExists(create.table().identifier())) {
+      planned = List.of(new ReplaceTableExec(create));
+    }
+    return ScalaCollections.toSeq(planned);
+  }
+
+  private static void checkOptionsAndSchema(InsertIntoHadoopFsRelationCommand write) {
+    SparkSession session = SparkSession.active();
+    NameMatching matching = NameMatching.of(session.sessionState().conf().caseSensitiveAnalysis());
+    Set<String> partitionNames =
+        ScalaCollections.toList(write.partitionColumns()).stream()
+            .map(column -> matching.fold(column.name()))
+            .collect(Collectors.toSet());
+    StructField[] data =
+        ScalaCollections.toList(write.outputColumns()).stream()
+            .filter(column -> !partitionNames.contains(matching.fold(column.name())))
+            .map(column -> DataTypes.createStructField(column.name(), column.dataType(), true))
+            .toArray(StructField[]::new);
+
+    Configuration hadoop = session.sessionState().newHadoopConfWithOptions(write.options());
+    WriteOptions.parse(
+        session, ScalaCollections.toJavaMap(write.options()), hadoop, new StructType(data));
+  }
+}
