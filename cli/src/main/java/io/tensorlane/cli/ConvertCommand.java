@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -81,7 +82,12 @@ final class ConvertCommand extends SparkCommand {
     Source source = read.open(spark, read.isSample() ? null : paths.get(0));
     long start = System.nanoTime();
     Encoding encoding = write.encoding(targetPath());
-    Target target = new Target(spark, new DataPath(spark, targetPath()), encoding.format(), mode);
+    Target target =
+        new Target(
+            spark,
+            new DataPath(spark, targetPath()).recovered(Optional.of(encoding.format())),
+            encoding.format(),
+            mode);
     Map<Split, Written> written =
         new Conversion(source, target, shards.sharding(), console).run(this::selected, encoding);
     report(written, (double) (System.nanoTime() - start) / 1e9, console);

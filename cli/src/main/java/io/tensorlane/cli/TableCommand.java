@@ -1,5 +1,6 @@
 package io.tensorlane.cli;
 
+import io.tensorlane.api.DataFormat;
 import io.tensorlane.api.LanceTable;
 import io.tensorlane.cli.source.DataPath;
 import io.tensorlane.cli.terminal.Console;
@@ -9,6 +10,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -34,7 +36,8 @@ abstract class TableCommand extends SparkCommand {
 
   @Override
   final boolean run(SparkSession spark, Console console) throws IOException {
-    apply(LanceTable.forPath(spark, new DataPath(spark, path).forSpark(), storage), console);
+    DataPath table = new DataPath(spark, path).recovered(Optional.of(DataFormat.LANCE));
+    apply(LanceTable.forPath(spark, table.forSpark(), storage), console);
     return true;
   }
 

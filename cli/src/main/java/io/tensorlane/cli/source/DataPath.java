@@ -1,11 +1,14 @@
 package io.tensorlane.cli.source;
 
+import io.tensorlane.api.DataFormat;
 import io.tensorlane.format.UsageException;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -17,6 +20,8 @@ import org.apache.spark.sql.SparkSession;
 public final class DataPath {
   private static final Pattern SCHEME = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]*:/");
   private static final Pattern OBJECT_STORE = Pattern.compile("(s3|s3a|gs|az|abfss|oss|cos|hf)://");
+
+  private static final int MAX_LINKS = 40;
 
   private final String text;
   private final Configuration hadoop;
@@ -34,7 +39,7 @@ public final class DataPath {
     return OBJECT_STORE.matcher(text).lookingAt();
   }
 
-  boolean isKnownToHadoop() {
+  private boolean isKnownToHadoop() {
     try {
       FileSystem.getFileSystemClass(parsed().toUri().getScheme(), hadoop);
       return true;
@@ -59,6 +64,36 @@ public final class DataPath {
 
   public boolean exists() throws IOException {
     return fileSystem().exists(qualified());
+  }
+
+  /** Also where a link leads nowhere. */
+  public Path behindLinks() throws IOException {
+    Path given = qualified();
+    if (!"file".equals(given.toUri().getScheme())) {
+      return given;
+    }
+    java.nio.file.Path local = new File(given.toUri().getPath()).getCanonicalFile().toPath();
+    for (int links = 0; links < MAX_LINKS && Files.isSymbolicLink(local); links++) {
+      local =
+          local.resolveSibling(Files.readSymbolicLink(local)).toFile().getCanonicalFile().toPath();
+    }
+    return new Path("file", null, local.toString());
+  }
+
+  /** Comes before any use: a conversion may have been killed as it replaced this path. */
+  public DataPath recovered(Optional<DataFormat> format) throws IOException {
+    if (!isOnlyForLance(format)) {
+      FolderSwap.recover(fileSystem(), behindLinks());
+    }
+    return this;
+  }
+
+  /** Whether to leave Hadoop out of it, which may have no client or keys for the store. */
+  boolean isOnlyForLance(Optional<DataFormat> format) {
+    return isInLanceStore()
+        && format
+            .map(DataFormat.LANCE::equals)
+            .orElseGet(() -> text.matches(".*\\.lance/*") || !isKnownToHadoop());
   }
 
   /** The file or folder itself, or else what it matches as a glob. */

@@ -3,6 +3,7 @@ package io.tensorlane.cli.source;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.tensorlane.api.DataFormat;
 import io.tensorlane.format.MalformedDataException;
@@ -23,8 +24,10 @@ public final class JsonCheck {
   private static final JsonFactory JSON =
       JsonFactory.builder()
           .enable(JsonReadFeature.ALLOW_SINGLE_QUOTES)
+          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
           .build();
+  private static final String ONE_A_LINE = " Put each object on a line of its own, as jq -c does.";
   private static final int SAMPLE_LINES = 1000;
   private static final int EXCERPT_CHARACTERS = 60;
 
@@ -54,9 +57,9 @@ public final class JsonCheck {
     if (!found.isEmpty()) {
       String text = found.get(0).getString(0);
       throw new MalformedDataException(
-              "%s in '%s'. Put each object on a line of its own, as jq -c does."
+              fault(text, strict)
+                  .orElseThrow()
                   .formatted(
-                      fault(text, strict).orElseThrow(),
                       StringUtils.abbreviate(StringUtils.normalizeSpace(text), EXCERPT_CHARACTERS)))
           .within(found.get(0).getString(1));
     } else if (source.schema().isPresent() && !multiLine) {
@@ -64,8 +67,9 @@ public final class JsonCheck {
     }
   }
 
+  /** A message with a place for the text. */
   private static Optional<String> fault(String text, boolean strict) {
-    Optional<String> more = Optional.of("more follows the first JSON value");
+    Optional<String> more = Optional.of("more follows the first JSON value in '%s'." + ONE_A_LINE);
     boolean hasValue = false;
     try (JsonParser parser =
         JSON.createParser(text.startsWith("\uFEFF") ? text.substring(1) : text)) {
@@ -74,9 +78,13 @@ public final class JsonCheck {
       hasValue = true;
       return parser.nextToken() == null ? Optional.empty() : more;
     } catch (IOException malformed) {
+      if (String.valueOf(malformed.getMessage()).startsWith("Duplicate field")) {
+        return Optional.of(
+            "an object has the same key twice in '%s', and one value would be lost.");
+      }
       return hasValue
           ? more
-          : Optional.of("the JSON is malformed")
+          : Optional.of("the JSON is malformed in '%s'." + ONE_A_LINE)
               .filter(fault -> strict && malformed instanceof JsonParseException);
     }
   }

@@ -5,31 +5,36 @@ import java.io.IOException;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Infers the schema of JSON lines. A bad line is left for the read, whose error names its file. */
 public final class JsonSchemas {
-  private static final String BAD_LINES = "_tensorlane_bad_line";
+  static final String BAD_LINES = "_tensorlane_bad_line";
 
   private JsonSchemas() {}
 
   public static StructType ofFirstLines(Source source, int lines) throws IOException {
-    Dataset<String> first =
-        source
-            .spark()
-            .read()
-            .options(source.options())
-            .text(source.path().forSpark())
-            .select("value")
-            .limit(lines)
-            .as(Encoders.STRING());
-    return withoutBadLines(source, lenient(source).reader().json(first).schema());
+    Dataset<Row> first = texts(source).limit(lines);
+    return completed(
+        source, lenient(source).reader().json(first.as(Encoders.STRING())).schema(), first);
   }
 
   static StructType ofAll(Source source) throws IOException {
-    return withoutBadLines(
-        source, lenient(source).reader().load(source.path().forSpark()).schema());
+    return completed(
+        source, lenient(source).reader().load(source.path().forSpark()).schema(), texts(source));
+  }
+
+  /** Each line, or with multiLine each file, in the source's encoding. */
+  private static Dataset<Row> texts(Source source) throws IOException {
+    return source
+        .spark()
+        .read()
+        .options(source.options())
+        .option("wholetext", Boolean.parseBoolean(source.options().get("multiLine")))
+        .text(source.path().forSpark())
+        .select("value");
   }
 
   private static Source lenient(Source source) {
@@ -38,7 +43,8 @@ public final class JsonSchemas {
         .withOption("columnNameOfCorruptRecord", BAD_LINES);
   }
 
-  private static StructType withoutBadLines(Source source, StructType schema) {
+  private static StructType completed(Source source, StructType inferred, Dataset<Row> texts) {
+    StructType schema = JsonValues.of(texts, source.options().get("encoding")).complete(inferred);
     StructField[] columns =
         Stream.of(schema.fields())
             .filter(column -> !column.name().equals(BAD_LINES))

@@ -34,7 +34,7 @@ public record Source(
       Map<String, String> userOptions,
       Optional<StructType> schema)
       throws IOException {
-    DataPath path = new DataPath(spark, text);
+    DataPath path = new DataPath(spark, text).recovered(given);
     DataFormat format = given.isPresent() ? given.get() : detect(spark, path, userOptions);
     Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     if (format != DataFormat.LANCE) {
@@ -48,6 +48,8 @@ public record Source(
       options.put("parquet.page.verify-checksum.enabled", "true");
     } else if (format == DataFormat.JSON) {
       options.put("mode", "FAILFAST");
+      // Spark would leave a key of the default name null.
+      options.put("columnNameOfCorruptRecord", JsonSchemas.BAD_LINES);
     }
     options.putAll(userOptions);
     return new Source(spark, path, format, options, schema);
@@ -112,8 +114,7 @@ public record Source(
 
   private static DataFormat detect(SparkSession spark, DataPath path, Map<String, String> options)
       throws IOException {
-    if (path.isInLanceStore()
-        && (path.toString().matches(".*\\.lance/*") || !path.isKnownToHadoop())) {
+    if (path.isOnlyForLance(Optional.empty())) {
       return DataFormat.LANCE;
     }
     List<FileStatus> roots = path.roots();
