@@ -60,7 +60,7 @@ public final class LanceTable {
 
   /** The table's rows. */
   public Dataset<Row> toDF() {
-    return SnapshotTable.read(spark, current());
+    return SnapshotTable.read(spark, this::current);
   }
 
   /** The version's number. */

@@ -158,10 +158,11 @@ class CatalogTest extends LanceTestBase {
   }
 
   @Test
-  void readingASessionTableCreatesNothing() {
+  void aSessionTableIsCreatedByItsStatementAndNotByARead() {
     sql("CREATE TABLE unwritten (id INT) USING lance LOCATION '" + path() + "'");
+    assertThat(latestVersion()).isEqualTo(1);
     assertThat(sql("SELECT * FROM unwritten WHERE id > 0").collectAsList()).isEmpty();
     sql("DROP TABLE unwritten");
-    assertThat(Path.of(path(), "_versions")).doesNotExist();
+    assertThat(latestVersion()).isEqualTo(1);
   }
 }

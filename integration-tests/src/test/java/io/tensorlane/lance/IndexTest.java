@@ -1,6 +1,7 @@
 package io.tensorlane.lance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tensorlane.support.Python;
 import java.util.List;
@@ -203,5 +204,15 @@ class IndexTest extends LanceTestBase {
     Python.run(folder, "index_peer.py", "index_then_update_in_place", path());
     assertCount("shop = 1", 47, false);
     assertCount("shop = 9", 10, false);
+  }
+
+  @Test
+  void aBitmapOfBinaryValuesWithTheSameStartIsNotUsed() {
+    append("SELECT id, binary(concat('0123456789', id)) AS key FROM range(3)");
+    assertThatThrownBy(() -> table().createIndex("key", "BITMAP")).hasMessageContaining("BTREE");
+    other().index("key", "BITMAP");
+    assertCount("key >= binary('0')", 3, false);
+    table().createIndex("key", "BTREE");
+    assertCount("key >= binary('0')", 3, true);
   }
 }

@@ -35,6 +35,19 @@ class LanceScanTest extends LanceTestBase {
     assertThat(load().as(Encoders.LONG()).collectAsList()).isEqualTo(range(2000));
   }
 
+  /** Spark fails to print these, and logs those that a source says it has taken. */
+  @Test
+  void takesPartOfAFilterThatSparkCannotPrint() {
+    writer(
+            "SELECT id, id %% 2 = 0 AS b, string(id) %s AS c, binary(string(id)) AS x FROM range(10)"
+                .formatted(SPARK_3 ? "" : "COLLATE UTF8_LCASE"))
+        .save(path());
+    for (String part :
+        List.of("startswith(c, '4')", "endswith(c, '4')", "x IN (X'34', X'35', NULL)")) {
+      assertThat(ids(load().where("id <= 0 OR (b AND " + part + ")"))).containsExactly(0L, 4L);
+    }
+  }
+
   @Test
   void splitsALargeFragmentWithDeletedRows() {
     writer(spark.range(0, 10_000, 1, 1).toDF()).save(path());

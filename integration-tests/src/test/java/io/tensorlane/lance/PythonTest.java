@@ -13,6 +13,7 @@ import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -80,7 +81,10 @@ class PythonTest extends LanceTestBase {
       assertThat(load().where("NOT (" + predicate + ")").count()).as(predicate).isZero();
     }
 
-    load().writeTo(name()).append();
+    load()
+        .withColumn("nanos", functions.expr("date_trunc('MICROSECOND', nanos)"))
+        .writeTo(name())
+        .append();
     assertThat(text(load())).containsExactly(first, second, first, second);
     assertThat(Python.run(folder, "lance_peer.py", "column", path(), "half"))
         .isEqualTo("[-1.5, None, -1.5, None]");

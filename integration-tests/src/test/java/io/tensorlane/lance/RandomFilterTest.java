@@ -4,13 +4,13 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.tensorlane.support.Python;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
@@ -23,41 +23,188 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.lance.index.IndexParams;
-import org.lance.index.IndexType;
-import org.lance.index.scalar.ScalarIndexParams;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * The session's zone is not UTC. The reference is Spark alone, on rows that never were in Lance.
+ * Random filters, under random limits, sorts, caches and names of the table, at each stage in the
+ * life of its indexes. The session's zone is not UTC. The reference is Spark alone, on rows that
+ * never were in Lance.
  */
 class RandomFilterTest extends LanceTestBase {
-  private static final int PREDICATES = Integer.getInteger("tensorlane.predicates", 40);
+  private static final int PREDICATES = Integer.getInteger("tensorlane.predicates", 24);
+  private static final String SESSION_TABLE = "random_filters";
 
   private final Map<String, DataType> columns = new LinkedHashMap<>();
   private RandomData data;
 
+  /** The rows that the table should hold. */
+  private Dataset<Row> rows;
+
+  private int queries;
+  private int pushed;
+
+  @AfterEach
+  void dropTheSessionsTable() {
+    spark.sql("DROP TABLE IF EXISTS " + SESSION_TABLE);
+  }
+
   @ParameterizedTest
-  @ValueSource(strings = {"none", "BTREE", "BITMAP", "ZONEMAP"})
-  void givesTheSameRowsAsSparkAlone(String index) {
-    data = new RandomData(index.hashCode() + Long.getLong("tensorlane.firstSeed", 0));
-    Dataset<Row> rows = store(index);
-    List<Column> predicates =
-        Stream.generate(() -> predicate(data.random.nextInt(3))).limit(PREDICATES).toList();
-    int pushed = 0;
-    for (Column predicate : predicates) {
+  @CsvSource({
+    "nobody, none",
+    "connector, BTREE",
+    "connector, BITMAP",
+    "segments, BTREE",
+    "segments, ZONEMAP",
+    "python, BTREE BITMAP ZONEMAP",
+    "stable row ids, BTREE BITMAP ZONEMAP"
+  })
+  void givesTheSameRowsAsSparkAlone(String builder, String kinds) throws Exception {
+    assumeTrue(!builder.equals("python") || Python.isPresent());
+    data = new RandomData((builder + kinds).hashCode() + Long.getLong("tensorlane.firstSeed", 0));
+    boolean stable = builder.equals("stable row ids");
+    Dataset<Row> all = generate();
+    store(all.where("id < 340"), stable);
+    OtherClient other = new OtherClient(path());
+    other.run(table -> table.delete("id BETWEEN 100 AND 139"));
+    index(builder, List.of(kinds.split(" ")));
+    other.run(table -> table.delete("id % 11 = 3"));
+    writer(all.where("id >= 340")).mode(SaveMode.Append).save(path());
+    rows = all.where("id NOT BETWEEN 100 AND 139 AND (id % 11 != 3 OR id >= 340)");
+    spark.sql("CREATE TABLE %s USING lance LOCATION '%s'".formatted(SESSION_TABLE, path()));
+    check(PREDICATES);
+    checkRanges();
+
+    // The connector refuses to change rows that have stable ids.
+    if (!stable) {
+      String condition = "c3 <= 0 AND id > 120";
+      sql("DELETE FROM $t WHERE " + condition);
+      rows = rows.where("(" + condition + ") IS NOT TRUE");
+      table().optimize(Map.of("target_rows_per_fragment", data.pick(List.of(100, 1000))));
+      check(PREDICATES / 2);
+    }
+    assertThat(pushed).isGreaterThan(queries / 2);
+    if (builder.equals("nobody")) {
+      columns.keySet().forEach(column -> checkTopRows(load(), rows, column, column));
+    }
+  }
+
+  private Dataset<Row> generate() {
+    spark.conf().set("spark.sql.codegen.wholeStage", false);
+    spark.conf().set("spark.sql.codegen.factoryMode", "NO_CODEGEN");
+    spark.conf().set("spark.sql.adaptive.enabled", false);
+    StructType schema = new StructType();
+    for (DataType type : RandomData.SCALARS) {
+      schema = schema.add("c" + schema.size(), type);
+    }
+    Stream.of(schema.fields()).forEach(field -> columns.put(field.name(), field.dataType()));
+    columns.put("s.n", DataTypes.IntegerType);
+    columns.put("s.t.text", DataTypes.StringType);
+    DataType collated = DataType.fromDDL(SPARK_3 ? "string" : "string collate utf8_lcase");
+    columns.put("collated", collated);
+    return data.rows(spark, schema.add("s", "struct<n: int, t: struct<text: string>>"), 400)
+        .withColumn("collated", col("s.t.text").cast(collated));
+  }
+
+  private void store(Dataset<Row> first, boolean stableRowIds) {
+    if (stableRowIds) {
+      writer(first.limit(0)).save(path() + "-model");
+      new OtherClient(path()).createWithStableRowIds(path() + "-model");
+    }
+    writer(first.coalesce(1)).option("max_rows_per_file", 100).mode(SaveMode.Append).save(path());
+  }
+
+  private void index(String builder, List<String> kinds) throws Exception {
+    List<String> forPython = new ArrayList<>(List.of("index", path()));
+    for (int i = 0; i < RandomData.SCALARS.size(); i++) {
+      String column = "c" + i;
+      String kind = data.pick(kinds);
+      DataType type = columns.get(column);
+      if (builder.equals("connector")) {
+        table().createIndex(column, type instanceof BinaryType ? "BTREE" : kind);
+      } else if (!(type instanceof DecimalType || type instanceof BinaryType)) {
+        switch (builder) {
+          case "segments" -> new OtherClient(path()).indexInSegments(column, kind);
+          case "stable row ids" -> new OtherClient(path()).index(column, kind);
+          default -> forPython.add(column + "=" + kind);
+        }
+      }
+    }
+    if (builder.equals("python")) {
+      Python.run(folder, "index_peer.py", forPython.toArray(String[]::new));
+    }
+  }
+
+  private void check(int count) {
+    for (int i = 0; i < count; i++) {
+      Column random = predicate(data.random.nextInt(3));
+      // No index has the id, so Lance applies that part to what an index has found.
+      Column predicate =
+          data.random.nextBoolean() ? random : random.and(col("id").gt(data.random.nextInt(380)));
       spark
           .conf()
           .set("spark.sql.files.maxPartitionBytes", data.random.nextInt(8) == 0 ? 2000 : 1 << 27);
-      Dataset<Row> query = load().where(predicate).select("id", "s");
-      pushed += plan(query).contains("filter: ") ? 1 : 0;
-      assertThat(bytes(query))
-          .as("%s%n%s", predicate, plan(query))
-          .isEqualTo(bytes(rows.where(predicate).select("id", "s")));
+      Dataset<Row> table =
+          data.pick(
+                  List.<Supplier<Dataset<Row>>>of(
+                      this::load, () -> spark.table(name()), () -> spark.table(SESSION_TABLE)))
+              .get();
+      compare(table.where(predicate), rows.where(predicate), predicate);
+      queries++;
+      pushed += plan(load().where(predicate)).contains("filter: ") ? 1 : 0;
     }
-    assertThat(pushed).isGreaterThan(PREDICATES / 2);
+    spark.conf().unset("spark.sql.files.maxPartitionBytes");
+  }
 
+  private void compare(Dataset<Row> found, Dataset<Row> wanted, Column predicate) {
+    Dataset<Row> query = found.select("id", "s");
+    List<String> expected = bytes(wanted.select("id", "s"));
+    String about = predicate + "\n" + plan(query);
+    assertThat(bytes(query)).as(about).containsExactlyInAnyOrderElementsOf(expected);
+    int limit = data.pick(List.of(1, 3, 21));
+    assertThat(bytes(query.limit(limit)))
+        .as("limit %d of %s", limit, about)
+        .hasSize(Math.min(limit, expected.size()))
+        .doesNotHaveDuplicates()
+        .isSubsetOf(expected);
+    switch (data.random.nextInt(8)) {
+      case 0 -> assertThat(found.count()).as("count of %s", about).isEqualTo(expected.size());
+      case 1 ->
+          assertThat(found.isEmpty()).as("isEmpty of %s", about).isEqualTo(expected.isEmpty());
+      case 2 -> {
+        if (!expected.isEmpty()) {
+          assertThat(found.select("id").first().getLong(0)).as(about).isIn(ids(wanted));
+        }
+      }
+      case 3, 4 -> checkTopRows(found, wanted, data.pick(List.copyOf(columns.keySet())), about);
+      case 5 -> {
+        Dataset<Row> cached = found.select("id").limit(50).cache();
+        assertThat(ids(cached))
+            .as("cache of %s", about)
+            .hasSize(Math.min(50, expected.size()))
+            .isSubsetOf(ids(wanted));
+        cached.unpersist();
+      }
+      default -> {}
+    }
+  }
+
+  private void checkTopRows(Dataset<Row> found, Dataset<Row> wanted, String column, String about) {
+    Column key =
+        data.pick(
+            List.of(
+                col(column).asc(),
+                col(column).desc(),
+                col(column).asc_nulls_last(),
+                col(column).desc_nulls_first()));
+    int count = data.pick(List.of(2, 90));
+    assertThat(bytes(found.orderBy(key, col("id")).limit(count).select("id")))
+        .as("top %d by %s of %s", count, key, about)
+        .isEqualTo(bytes(wanted.orderBy(key, col("id")).limit(count).select("id")));
+  }
+
+  private void checkRanges() {
     assertThat(ids(rows.where("id < 340 AND c3 IN (0, 2)").selectExpr("c3 AS id").distinct()))
         .containsExactly(0L, 2L);
     for (String range :
@@ -69,50 +216,6 @@ class RandomFilterTest extends LanceTestBase {
             "c3 < 0 AND c3 > 2")) {
       assertThat(ids(load().where(range))).as(range).isEqualTo(ids(rows.where(range)));
     }
-    for (String column : columns.keySet()) {
-      Column key =
-          data.pick(
-              List.of(
-                  col(column).asc(),
-                  col(column).desc(),
-                  col(column).asc_nulls_last(),
-                  col(column).desc_nulls_first()));
-      assertThat(bytes(load().orderBy(key, col("id")).limit(90).select("id")))
-          .as("%s", key)
-          .isEqualTo(bytes(rows.orderBy(key, col("id")).limit(90).select("id")));
-    }
-  }
-
-  /** Some rows are deleted, and some are added after the indexes were built. */
-  private Dataset<Row> store(String index) {
-    spark.conf().set("spark.sql.codegen.wholeStage", false);
-    spark.conf().set("spark.sql.codegen.factoryMode", "NO_CODEGEN");
-    StructType schema = new StructType();
-    for (DataType type : RandomData.SCALARS) {
-      schema = schema.add("c" + schema.size(), type);
-    }
-    Stream.of(schema.fields()).forEach(field -> columns.put(field.name(), field.dataType()));
-    Dataset<Row> rows =
-        data.rows(spark, schema.add("s", "struct<n: int, t: struct<text: string>>"), 400);
-    writer(rows.where("id < 340")).option("max_rows_per_file", 100).save(path());
-    try (org.lance.Dataset table = sdk()) {
-      for (String column : index.equals("none") ? Set.<String>of() : columns.keySet()) {
-        if (!(columns.get(column) instanceof DecimalType
-            || columns.get(column) instanceof BinaryType)) {
-          IndexParams params =
-              IndexParams.builder()
-                  .setScalarIndexParams(ScalarIndexParams.create(index.toLowerCase(Locale.ROOT)))
-                  .build();
-          table.createIndex(
-              List.of(column), IndexType.valueOf(index), Optional.empty(), params, true);
-        }
-      }
-      table.delete("id % 11 = 3");
-    }
-    writer(rows.where("id >= 340")).mode(SaveMode.Append).save(path());
-    columns.put("s.n", DataTypes.IntegerType);
-    columns.put("s.t.text", DataTypes.StringType);
-    return rows.where("id % 11 != 3 OR id >= 340");
   }
 
   private Column predicate(int depth) {
@@ -134,7 +237,11 @@ class RandomFilterTest extends LanceTestBase {
     String name = data.pick(List.copyOf(columns.keySet()));
     DataType type = columns.get(name);
     Column column = col(name);
-    Supplier<Column> value = () -> lit(data.scalar(type)).cast(type);
+    DataType plain = type instanceof StringType ? DataTypes.StringType : type;
+    Supplier<Column> value = () -> lit(data.scalar(plain)).cast(type);
+    if (data.random.nextInt(12) == 0) {
+      return data.pick(List.of(col("c0"), col("c0").and(column.isin(value.get(), lit(null)))));
+    }
     return switch (data.random.nextInt(type instanceof StringType ? 20 : 14)) {
       case 0 -> column.equalTo(value.get());
       case 1 -> column.notEqual(value.get());
@@ -146,7 +253,9 @@ class RandomFilterTest extends LanceTestBase {
       case 7 -> column.isNull();
       case 8 -> column.isNotNull();
       case 9 -> column.isin(Stream.generate(value).limit(data.pick(List.of(2, 5, 15))).toArray());
-      case 10 -> column.isin(value.get(), data.random.nextBoolean() ? lit(null) : value.get());
+      case 10 ->
+          column.isin(
+              value.get(), value.get(), data.random.nextBoolean() ? lit(null) : value.get());
       case 11 -> range(column, value.get(), value.get());
       case 12 -> column.lt(value.get()).or(column.geq(value.get()));
       case 13 -> column.cast("string").contains("1");

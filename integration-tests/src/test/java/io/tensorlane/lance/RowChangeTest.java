@@ -133,4 +133,16 @@ class RowChangeTest extends LanceTestBase {
     sql("ALTER TABLE lance.`" + stable + "` ADD COLUMN y INT");
     assertThat(ids(reader().load(stable))).containsExactly(1L, 2L);
   }
+
+  @Test
+  void aTableWithACharColumnTakesEveryChange() {
+    sql("CREATE TABLE $t (id BIGINT, c CHAR(5), v VARCHAR(3))");
+    sql("INSERT INTO $t VALUES (1, 'a', 'x'), (2, 'b', 'y'), (3, 'c', 'z')");
+    sql("DELETE FROM $t WHERE c = 'a' AND id % 2 = 1");
+    sql("UPDATE $t SET c = 'bb' WHERE c = 'b'");
+    sql(
+        "MERGE INTO $t t USING (VALUES (3L, 'd', 'd'), (4L, 'e', 'e')) s(id, c, v) ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
+    assertThat(text(load().sort("id")))
+        .containsExactly("{2, bb   , y}", "{3, d    , d}", "{4, e    , e}");
+  }
 }

@@ -23,7 +23,7 @@ final class CatalogTable extends WritableTable {
     WRITE
   }
 
-  private final Snapshot snapshot;
+  private volatile Snapshot snapshot;
   private final StructType schema;
   private final Use use;
   private boolean scanned;
@@ -73,5 +73,23 @@ final class CatalogTable extends WritableTable {
   @Override
   boolean isReadByItsWrite() {
     return use == Use.WRITE && scanned;
+  }
+
+  @Override
+  void noteReadFromCache() {
+    scanned = true;
+  }
+
+  @Override
+  public boolean isTimeTravel() {
+    return use == Use.TIME_TRAVEL;
+  }
+
+  @Override
+  public void refresh() {
+    if (use == Use.READ) {
+      snapshot =
+          withSameColumns(Snapshot.load(snapshot.version().location(), new VersionChoice.Latest()));
+    }
   }
 }

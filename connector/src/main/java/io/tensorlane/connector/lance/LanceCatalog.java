@@ -5,7 +5,7 @@ import io.tensorlane.connector.interop.Unchecked;
 import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.options.StorageOptions;
 import io.tensorlane.connector.lance.options.TimeTravel;
-import io.tensorlane.connector.lance.read.TableReference;
+import io.tensorlane.connector.lance.read.CachedNames;
 import io.tensorlane.connector.lance.sdk.Snapshot;
 import io.tensorlane.connector.lance.sdk.TableFolders;
 import io.tensorlane.connector.lance.sdk.TableLayout;
@@ -13,13 +13,10 @@ import io.tensorlane.connector.lance.sdk.VersionChoice;
 import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.connector.lance.write.TableEdit;
 import io.tensorlane.connector.lance.write.WriteMode;
-import io.tensorlane.connector.lance.write.WriteRequest;
 import io.tensorlane.connector.options.Options;
 import io.tensorlane.format.UsageException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.SparkSession;
@@ -44,9 +41,6 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 public final class LanceCatalog extends ProcedureSupport implements StagingTableCatalog {
   static final String SWITCH = "spark.tensorlane.pathCatalog.enabled";
 
-  private static final Set<String> SPARKS_PROPERTIES =
-      Set.of(PROP_PROVIDER, PROP_OWNER, PROP_EXTERNAL);
-
   private TableNames names = new TableNames("", Map.of());
 
   public LanceCatalog() {}
@@ -64,6 +58,7 @@ public final class LanceCatalog extends ProcedureSupport implements StagingTable
   @Override
   public void initialize(String name, CaseInsensitiveStringMap options) {
     StorageOptions.hideCredentials(SQLConf.get());
+    LanceExtension.addHooks();
     names = new TableNames(name, options.asCaseSensitiveMap());
   }
 
@@ -163,28 +158,18 @@ public final class LanceCatalog extends ProcedureSupport implements StagingTable
     throw new UsageException("A Lance table cannot be renamed in SQL. Move its folder instead.");
   }
 
-  /** A table of this catalog comes first, and then any other path or name. */
   @Override
   TableLocation locate(String table) {
-    return names
-        .find(Identifier.of(new String[0], table))
-        .filter(TableLayout::exists)
-        .orElseGet(
-            () ->
-                TableReference.pathOrName(SparkSession.active(), table)
-                    .load(new VersionChoice.Latest())
-                    .version()
-                    .location());
+    return names.locate(SparkSession.active(), table);
   }
 
   private Table read(Identifier table, VersionChoice choice) throws NoSuchTableException {
     try {
-      return new CatalogTable(
-          SparkSession.active(),
-          load(table, choice),
-          choice instanceof VersionChoice.Latest
-              ? CatalogTable.Use.READ
-              : CatalogTable.Use.TIME_TRAVEL);
+      return choice instanceof VersionChoice.Latest
+          ? CachedNames.refreshOlderThan(
+              new CatalogTable(SparkSession.active(), load(table, choice), CatalogTable.Use.READ))
+          : new CatalogTable(
+              SparkSession.active(), load(table, choice), CatalogTable.Use.TIME_TRAVEL);
     } catch (NoSuchTableException e) {
       if (!name().equals(TableNames.DEFAULT_CATALOG)) {
         throw e;
@@ -218,22 +203,20 @@ public final class LanceCatalog extends ProcedureSupport implements StagingTable
       WriteMode mode) {
     if (partitions.length > 0) {
       throw NewTable.partitioned();
-    } else if (properties.containsKey(PROP_LOCATION)
-        || !properties.getOrDefault(PROP_PROVIDER, "lance").matches("(?i)lance|.*\\.LanceSource")) {
+    } else if (properties.containsKey(PROP_LOCATION)) {
       throw new UsageException(
-          "A table in the catalog '%s' is a Lance table in the folder that its name gives. Leave out LOCATION, and any USING but lance."
+          "A table in the catalog '%s' is in the folder that its name gives. Leave out LOCATION, and the option path."
               .formatted(name()));
     }
-    // OPTIONS come with and without the prefix. They shape this write alone, and may be secrets.
-    Map<String, String> kept = new HashMap<>(properties);
-    kept.keySet()
-        .removeIf(
-            key ->
-                SPARKS_PROPERTIES.contains(key)
-                    || key.startsWith(OPTION_PREFIX)
-                    || properties.containsKey(OPTION_PREFIX + key)
-                    || StorageOptions.isStorage(key));
-    return new NewTable(
-        new WriteRequest(names.require(table), schema, mode, properties, Optional.of(kept)));
+    String provider = properties.getOrDefault(PROP_PROVIDER, "lance");
+    // Without format(), saveAsTable passes on the session's default.
+    if (!LanceSource.isNamedBy(provider)
+        && !(provider.equals(SQLConf.get().defaultDataSourceName())
+            && Caller.SAVE_AS_TABLE.isAsking())) {
+      throw new UsageException(
+          "The catalog '%s' holds only Lance tables, and not %s. Use format(\"lance\"), or USING lance."
+              .formatted(name(), provider));
+    }
+    return new NewTable(NewTable.definition(names.require(table), schema, mode, properties));
   }
 }

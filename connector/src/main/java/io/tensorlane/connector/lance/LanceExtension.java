@@ -1,5 +1,6 @@
 package io.tensorlane.connector.lance;
 
+import io.tensorlane.connector.interop.SessionHooks;
 import io.tensorlane.connector.lance.options.StorageOptions;
 import io.tensorlane.connector.lance.search.VectorSearchFunction;
 import org.apache.spark.sql.SparkSession;
@@ -19,16 +20,25 @@ public final class LanceExtension implements SparkSessionExtensionsProvider {
     StorageOptions.hideCredentials(spark.sessionState().conf());
     LanceCatalog.register(spark);
     VectorSearchFunction.register(spark);
+    addHooks();
+  }
+
+  /** For the active session. None of them touches a plan of another source. */
+  static void addHooks() {
+    SessionHooks.addStrategy(new SessionCommands());
+    SessionHooks.addStrategy(new WriteSources());
+    SessionHooks.addStrategy(new ViewRefresh());
   }
 
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
-    // Spark asks for the rule as it builds a session's analyzer. The rule itself has nothing to do.
+    // Spark asks for the rule as it builds a session's analyzer.
     extensions.injectCheckRule(
         spark -> {
           prepare(spark);
-          return plan -> BoxedUnit.UNIT;
+          return ViewRefresh::check;
         });
+    SchemaEvolutionGuard.inject(extensions);
     return BoxedUnit.UNIT;
   }
 }

@@ -2,6 +2,7 @@ package io.tensorlane.connector.lance;
 
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.lance.options.Locations;
+import io.tensorlane.connector.lance.read.CachedNames;
 import io.tensorlane.connector.lance.write.WriteMode;
 import io.tensorlane.connector.lance.write.WriteRequest;
 import java.util.Map;
@@ -35,7 +36,15 @@ public final class LanceSource
   /** Spark asks for the schema and then for the table, and both must be of one version. */
   private @Nullable PathTable inferred;
 
-  public LanceSource() {}
+  /** On PySpark 3.5 this is all that happens before Spark drops a table to replace it. */
+  public LanceSource() {
+    LanceExtension.addHooks();
+    SaveAsTableGuard.forgetRelations();
+  }
+
+  static boolean isNamedBy(String provider) {
+    return provider.equalsIgnoreCase("lance") || provider.equals(LanceSource.class.getName());
+  }
 
   @Override
   public String shortName() {
@@ -58,7 +67,8 @@ public final class LanceSource
     if (partitioning.length > 0) {
       throw NewTable.partitioned();
     } else if (Caller.SESSION_CATALOG.isAsking()) {
-      return new SessionTable(prepared(), options, schema);
+      SaveAsTableGuard.check();
+      return CachedNames.refreshOlderThan(new SessionTable(prepared(), options, schema));
     } else if (Caller.STREAM_WRITER.isAsking()) {
       // As in save(), the columns of a new table are nullable.
       return new NewTable(

@@ -1,15 +1,21 @@
 package io.tensorlane.connector.lance;
 
+import io.tensorlane.connector.lance.options.LanceOptions;
+import io.tensorlane.connector.lance.options.StorageOptions;
+import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.connector.lance.write.LanceWrite;
 import io.tensorlane.connector.lance.write.WriteMode;
 import io.tensorlane.connector.lance.write.WriteRequest;
 import io.tensorlane.format.UsageException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
@@ -19,11 +25,62 @@ import org.apache.spark.sql.types.StructType;
  * REPLACE.
  */
 final class NewTable implements SupportsWrite, StagedTable {
+  private static final Set<String> SPARKS_PROPERTIES =
+      Set.of(
+          TableCatalog.PROP_PROVIDER,
+          TableCatalog.PROP_OWNER,
+          TableCatalog.PROP_EXTERNAL,
+          TableCatalog.PROP_LOCATION,
+          TableCatalog.PROP_IS_MANAGED_LOCATION);
+  private static final String STABLE_ROW_IDS = "enable_stable_row_ids";
+
   private final WriteRequest request;
+  private final Runnable onCommit;
+  private final Runnable onAbort;
   private boolean planned;
 
   NewTable(WriteRequest request) {
+    this(request, () -> {}, () -> {});
+  }
+
+  /** For a catalog that has more to do once the Lance table is written, or is not. */
+  NewTable(WriteRequest request, Runnable onCommit, Runnable onAbort) {
     this.request = request;
+    this.onCommit = onCommit;
+    this.onAbort = onAbort;
+  }
+
+  /** The write of a CREATE or REPLACE, which Spark gives its OPTIONS among its properties. */
+  static WriteRequest definition(
+      TableLocation table, StructType columns, WriteMode mode, Map<String, String> properties) {
+    // OPTIONS come with and without the prefix. They shape this write alone, and may be secrets.
+    Map<String, String> kept = new HashMap<>(properties);
+    kept.keySet()
+        .removeIf(
+            key ->
+                isSparksOrSecret(key) || properties.containsKey(TableCatalog.OPTION_PREFIX + key));
+    // A property may have any name, but this one of lance-spark's would change the table's kind.
+    Map<String, String> options = new HashMap<>(optionsAmong(properties));
+    options.putIfAbsent(STABLE_ROW_IDS, properties.getOrDefault(STABLE_ROW_IDS, ""));
+    LanceOptions.requireHonouredByWrite(options);
+    return new WriteRequest(table, columns, mode, properties, Optional.of(kept));
+  }
+
+  /** Whether a property is one that the Lance table must not keep. */
+  static boolean isSparksOrSecret(String key) {
+    return SPARKS_PROPERTIES.contains(key)
+        || key.startsWith(TableCatalog.OPTION_PREFIX)
+        || StorageOptions.isStorage(key);
+  }
+
+  /** A table's OPTIONS, without their prefix. */
+  static Map<String, String> optionsAmong(Map<String, String> properties) {
+    return properties.entrySet().stream()
+        .filter(property -> property.getKey().startsWith(TableCatalog.OPTION_PREFIX))
+        .collect(
+            Collectors.toMap(
+                property -> property.getKey().substring(TableCatalog.OPTION_PREFIX.length()),
+                Map.Entry::getValue));
   }
 
   static UsageException partitioned() {
@@ -55,11 +112,9 @@ final class NewTable implements SupportsWrite, StagedTable {
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
     planned = true;
-    Map<String, String> options = new HashMap<>(request.options());
-    options.putAll(info.options().asCaseSensitiveMap());
+    LanceOptions.requireHonouredByWrite(info.options().asCaseSensitiveMap());
     return new LanceWriteBuilder(
-        new WriteRequest(
-            request.table(), request.columns(), request.mode(), options, request.properties()),
+        request.withOptions(info.options().asCaseSensitiveMap()),
         request.mode() == WriteMode.APPEND ? WriteMode.REPLACE : request.mode(),
         info.queryId());
   }
@@ -68,10 +123,14 @@ final class NewTable implements SupportsWrite, StagedTable {
   @Override
   public void commitStagedChanges() {
     if (!planned) {
-      LanceWrite.writeEmpty(request);
+      // Columns that are spelled out take nothing from the table that they replace.
+      LanceWrite.writeEmpty(request.withOptions(Map.of(LanceOptions.OVERWRITE_SCHEMA, "true")));
     }
+    onCommit.run();
   }
 
   @Override
-  public void abortStagedChanges() {}
+  public void abortStagedChanges() {
+    onAbort.run();
+  }
 }

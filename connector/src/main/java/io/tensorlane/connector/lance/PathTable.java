@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PathTable extends StreamableTable {
   private final TableLocation location;
+  private final Map<String, String> given;
   private final Options options;
   private final Optional<StructType> declared;
   private @Nullable Snapshot snapshot;
@@ -31,6 +32,7 @@ final class PathTable extends StreamableTable {
   PathTable(SparkSession spark, Map<String, String> options, Optional<StructType> declared) {
     super(spark);
     this.location = Locations.of(spark, options);
+    this.given = options;
     this.options = new Options(options);
     this.declared = declared;
   }
@@ -38,11 +40,17 @@ final class PathTable extends StreamableTable {
   @Override
   protected synchronized Snapshot snapshot() {
     if (snapshot == null) {
+      LanceOptions.requireHonouredByRead(given);
       LanceOptions.warnOfTypos(options);
       ScanSettings.parse(options);
       snapshot = Snapshot.load(location, TimeTravel.of(spark, options));
     }
     return snapshot;
+  }
+
+  @Override
+  public synchronized void refresh() {
+    snapshot = withSameColumns(Snapshot.load(location, TimeTravel.of(spark, options)));
   }
 
   @Override

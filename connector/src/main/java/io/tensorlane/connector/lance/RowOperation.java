@@ -1,5 +1,6 @@
 package io.tensorlane.connector.lance;
 
+import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.read.RowMetadata;
 import io.tensorlane.connector.lance.sdk.TableVersion;
 import io.tensorlane.connector.lance.write.RowChangeWrite;
@@ -33,6 +34,7 @@ record RowOperation(SupportsRead table, TableVersion version, Command command)
     return new DeltaWriteBuilder() {
       @Override
       public DeltaWrite build() {
+        LanceOptions.requireHonouredByWrite(info.options().asCaseSensitiveMap());
         return new RowChangeWrite(version, info.schema(), info.options().asCaseSensitiveMap());
       }
     };

@@ -1,10 +1,15 @@
 package io.tensorlane.connector.lance;
 
+import io.tensorlane.connector.lance.options.Locations;
+import io.tensorlane.connector.lance.read.CachedNames;
 import io.tensorlane.connector.lance.read.FragmentTask;
 import io.tensorlane.connector.lance.read.TableReference;
+import io.tensorlane.connector.lance.sdk.CommitListeners;
 import io.tensorlane.connector.lance.sdk.Snapshot;
 import io.tensorlane.connector.lance.sdk.VersionChoice;
+import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.connector.lance.write.WriteMode;
+import io.tensorlane.connector.options.Options;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -23,22 +28,30 @@ import org.apache.spark.sql.sources.PrunedFilteredScan;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table of the session catalog on Spark 3.5, which knows such tables only through its older
  * source interface. Spark keeps it, so each use loads the latest version.
  */
 final class SessionRelation extends BaseRelation
-    implements PrunedFilteredScan, InsertableRelation, TableReference {
+    implements PrunedFilteredScan, InsertableRelation, TableReference, CachedNames.Unversioned {
+
+  static {
+    CommitListeners.add(CachedNames::refreshUnversioned);
+  }
+
   private final SQLContext context;
   private final Map<String, String> options;
-  private final Optional<StructType> declared;
+
   private final StructType columns;
 
   SessionRelation(SQLContext context, Map<String, String> options, Optional<StructType> declared) {
+    SaveAsTableGuard.noteRelation();
+    SaveAsTableGuard.check();
     this.context = context;
     this.options = options;
-    this.declared = declared;
+
     this.columns =
         declared.orElseGet(() -> new PathTable(context.sparkSession(), options, declared).schema());
   }
@@ -60,7 +73,7 @@ final class SessionRelation extends BaseRelation
 
   @Override
   public Snapshot load(VersionChoice version) {
-    Snapshot latest = table().snapshot();
+    Snapshot latest = table().snapshot(new Options(options));
     return version instanceof VersionChoice.Latest
         ? latest
         : Snapshot.load(latest.version().location(), version);
@@ -86,11 +99,29 @@ final class SessionRelation extends BaseRelation
 
   @Override
   public void insert(Dataset<Row> rows, boolean overwrite) {
-    table().snapshot();
+    table().target();
     SaveSink.write(
         rows.toDF(columns.fieldNames()),
         overwrite ? WriteMode.TRUNCATE : WriteMode.APPEND,
         options);
+  }
+
+  @Override
+  public TableLocation location() {
+    return Locations.of(context.sparkSession(), options);
+  }
+
+  /** Spark finds cached rows by their relation. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof SessionRelation relation
+        && options.equals(relation.options)
+        && columns.equals(relation.columns);
+  }
+
+  @Override
+  public int hashCode() {
+    return columns.hashCode();
   }
 
   @Override
@@ -111,9 +142,7 @@ final class SessionRelation extends BaseRelation
                             "boolean|byte|short|integer|long|float|double|string|date|timestamp"));
   }
 
-  private StreamableTable table() {
-    return declared.isPresent()
-        ? new SessionTable(context.sparkSession(), options, columns)
-        : new PathTable(context.sparkSession(), options, Optional.of(columns));
+  private SessionTable table() {
+    return new SessionTable(context.sparkSession(), options, columns);
   }
 }

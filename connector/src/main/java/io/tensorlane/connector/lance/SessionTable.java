@@ -3,7 +3,6 @@ package io.tensorlane.connector.lance;
 import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.options.Locations;
 import io.tensorlane.connector.lance.options.TimeTravel;
-import io.tensorlane.connector.lance.read.DeclaredSchema;
 import io.tensorlane.connector.lance.sdk.Snapshot;
 import io.tensorlane.connector.lance.sdk.TableLayout;
 import io.tensorlane.connector.lance.sdk.TableVersion;
@@ -28,9 +27,7 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table of {@code CREATE TABLE ... USING lance} in the session catalog, which keeps its columns
- * and tells the source of neither CREATE nor DROP. So the Lance table is made at its first write,
- * and until then nothing is asked of it.
+ * A table of {@code CREATE TABLE ... USING lance} in the session catalog, which lists its columns.
  */
 final class SessionTable extends WritableTable {
   private final Map<String, String> options;
@@ -38,6 +35,7 @@ final class SessionTable extends WritableTable {
   private @Nullable Snapshot snapshot;
   private boolean scanned;
 
+  /** It is loaded on first use, so that one whose folder has gone can be dropped. */
   SessionTable(SparkSession spark, Map<String, String> options, StructType columns) {
     super(spark);
     this.options = options;
@@ -48,12 +46,10 @@ final class SessionTable extends WritableTable {
   protected synchronized Snapshot snapshot() {
     if (snapshot == null) {
       TableLocation location = Locations.of(spark, options);
-      if (!TableLayout.exists(location)) {
-        LanceWrite.writeEmpty(
-            new WriteRequest(location, columns, WriteMode.CREATE_IF_ABSENT, options));
-      }
-      Snapshot found = Snapshot.load(location, new VersionChoice.Latest());
-      snapshot = checked(found);
+      snapshot =
+          Snapshot.find(location, new VersionChoice.Latest())
+              .map(this::checked)
+              .orElseGet(() -> unwritten(location));
     }
     return snapshot;
   }
@@ -61,31 +57,55 @@ final class SessionTable extends WritableTable {
   @Override
   protected Snapshot snapshot(Options scan) {
     scanned = true;
-    TableLocation location = Locations.of(spark, options);
-    if (snapshot == null && !TableLayout.exists(location)) {
-      List<Field> fields =
-          Stream.of(columns.fields()).map(new ArrowSchemas(false)::fieldOf).toList();
-      return new Snapshot(
-          new TableVersion(location, 0, Instant.EPOCH),
-          new Schema(fields),
-          0,
-          Optional.of(List.of()));
+    Map<String, String> own = NewTable.optionsAmong(options);
+    LanceOptions.requireHonouredByRead(own);
+    VersionChoice asked = TimeTravel.of(spark, scan);
+    VersionChoice choice =
+        asked instanceof VersionChoice.Latest ? TimeTravel.of(spark, new Options(own)) : asked;
+    return choice instanceof VersionChoice.Latest
+        ? snapshot()
+        : checked(Snapshot.load(Locations.of(spark, options), choice));
+  }
+
+  @Override
+  synchronized Snapshot target() {
+    LanceOptions.requireHonouredByWrite(NewTable.optionsAmong(options));
+    if (snapshot().version().number() == 0) {
+      LanceWrite.writeEmpty(
+          new WriteRequest(
+              snapshot().version().location(), columns, WriteMode.CREATE_IF_ABSENT, options));
+      refresh();
     }
-    VersionChoice choice = TimeTravel.of(spark, scan);
-    if (choice instanceof VersionChoice.Latest) {
-      return snapshot();
+    return snapshot();
+  }
+
+  @Override
+  public synchronized void refresh() {
+    snapshot = null;
+  }
+
+  /** Spark makes a table of an empty folder, without asking the source, in CREATE TABLE LIKE. */
+  private Snapshot unwritten(TableLocation location) {
+    if (!TableLayout.isEmptyFolder(location)) {
+      throw new UsageException(
+          "The session catalog lists a Lance table at %s, but there is none: its folder was moved or removed. Put it back, or drop the table and create it again."
+              .formatted(location));
     }
-    return checked(Snapshot.load(location, choice));
+    List<Field> fields = Stream.of(columns.fields()).map(new ArrowSchemas(false)::fieldOf).toList();
+    return new Snapshot(
+        new TableVersion(location, 0, Instant.EPOCH),
+        new Schema(fields),
+        0,
+        Optional.of(List.of()));
   }
 
   private Snapshot checked(Snapshot table) {
     try {
-      DeclaredSchema.check(columns, table, spark.sessionState().conf().caseSensitiveAnalysis());
-      return table;
+      return withSameColumns(table);
     } catch (UsageException e) {
       throw new UsageException(
-          "%s The session catalog lists other columns, and ALTER TABLE changes only one of the two. Make the same change with ALTER TABLE lance.`%s`."
-              .formatted(e.getMessage(), table.version().location()),
+          "%s The session catalog lists other columns, since the table was changed by its path. Repeat the ALTER TABLE on its name, or register the folder again."
+              .formatted(e.getMessage()),
           e);
     }
   }
@@ -93,6 +113,11 @@ final class SessionTable extends WritableTable {
   @Override
   boolean isReadByItsWrite() {
     return scanned;
+  }
+
+  @Override
+  void noteReadFromCache() {
+    scanned = true;
   }
 
   /** A managed table has no path yet when it is created. */

@@ -1,8 +1,12 @@
 package io.tensorlane.connector.lance;
 
+import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.lance.options.Locations;
+import io.tensorlane.connector.lance.read.TableReference;
+import io.tensorlane.connector.lance.sdk.Snapshot;
 import io.tensorlane.connector.lance.sdk.TableFolders;
 import io.tensorlane.connector.lance.sdk.TableLayout;
+import io.tensorlane.connector.lance.sdk.VersionChoice;
 import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.connector.options.Options;
 import io.tensorlane.format.UsageException;
@@ -12,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.internal.SQLConf;
 
@@ -52,6 +57,37 @@ record TableNames(String catalog, Map<String, String> options) {
                             .formatted(table, catalog)
                         : "'%s' is not a path. Name a Lance table as %s.`/data/table`, or set spark.sql.catalog.%2$s.root for named tables. To use a database named lance, set %s to false."
                             .formatted(table, catalog, LanceCatalog.SWITCH)));
+  }
+
+  /**
+   * The table that an argument of this catalog's procedures means. Only the catalog {@code lance}
+   * without a root, which has no names of its own, takes a short name for the current catalog's.
+   */
+  TableLocation locate(SparkSession spark, String text) {
+    boolean isName = TableReference.isName(text);
+    List<String> parts =
+        isName
+            ? ScalaCollections.toList(UnresolvedAttribute.parseAttributeName(text))
+            : List.of(text);
+    Optional<TableLocation> own =
+        parts.size() > 1
+            ? Optional.empty()
+            : find(Identifier.of(new String[0], parts.get(0))).filter(TableLayout::exists);
+    if (own.isPresent()) {
+      return own.get();
+    } else if (!isName && !NAME.matcher(text).matches()) {
+      return Snapshot.load(at(text), new VersionChoice.Latest()).version().location();
+    } else if ((catalog.equals(DEFAULT_CATALOG) && root().isEmpty())
+        || (parts.size() > 1
+            && spark.sessionState().catalogManager().isCatalogRegistered(parts.get(0)))) {
+      return TableReference.pathOrName(spark, text)
+          .load(new VersionChoice.Latest())
+          .version()
+          .location();
+    }
+    throw new UsageException(
+        "The catalog '%s' has no table '%s'. For a table of another catalog give its full name, such as spark_catalog.default.items, or its path."
+            .formatted(catalog, text));
   }
 
   List<String> list() {

@@ -69,6 +69,7 @@ public final class DecisiveOptions {
                   "To fail if another job has changed a Lance table, use MERGE or replaceWhere.",
                   "isolation-level validate-from-snapshot-id"),
               all("", "Use the writer's mode().", "write_mode"),
+              all("true", "An overwrite replaces the columns too.", "overwriteSchema"),
               all("false", "Tables with stable row ids cannot be made.", "enable_stable_row_ids"))
           .flatMap(List::stream)
           .toList();
@@ -99,7 +100,8 @@ public final class DecisiveOptions {
                   decisive.stream().filter(option -> bare(key).equals(bare(option.key))),
                   decisive.stream().filter(option -> Options.isClose(bare(key), bare(option.key))))
               .toList();
-      if (meant.isEmpty() || value.equalsIgnoreCase(meant.get(0).neutral)) {
+      if (meant.isEmpty()
+          || (!known.contains(meant.get(0).key) && value.equalsIgnoreCase(meant.get(0).neutral))) {
         continue;
       }
       Decisive option = meant.get(0);

@@ -83,8 +83,14 @@ public final class ArrowSchemas {
       metadata.put(FieldKeys.SPARK_METADATA, typed.build().json());
     }
     int vectorSize = vectorSize(field, path).orElse(NO_VECTOR);
-    return field(
-        new Place(field.name(), path, field.nullable(), vectorSize), field.dataType(), metadata);
+    Field plain =
+        field(
+            new Place(field.name(), path, field.nullable(), vectorSize),
+            field.dataType(),
+            metadata);
+    return field.metadata().contains(FieldKeys.STORED_TYPE)
+        ? StoredTypes.keep(plain, field.metadata().getString(FieldKeys.STORED_TYPE), path)
+        : plain;
   }
 
   /** Where a type stands in its column. */
@@ -151,7 +157,7 @@ public final class ArrowSchemas {
         children);
   }
 
-  private static ArrowType scalar(DataType type, String path) {
+  static ArrowType scalar(DataType type, String path) {
     if (PlainTypes.isIntegral(type)) {
       return new ArrowType.Int(type.defaultSize() * Byte.SIZE, true);
     } else if (type instanceof DecimalType decimal && decimal.scale() >= 0) {

@@ -22,7 +22,10 @@ public final class FieldKeys {
   /** The entries of Spark's field metadata that are not strings, as JSON. */
   static final String SPARK_METADATA = "tensorlane.metadata";
 
-  private static final String EXTENSION = "ARROW:extension:name";
+  /** On a Spark field: the Arrow field that it was read from, as JSON, where that is unusual. */
+  static final String STORED_TYPE = "tensorlane.stored_type";
+
+  static final String EXTENSION = "ARROW:extension:name";
 
   /** Keys that tell how one table stores a field, and would mislead in a copy of it. */
   private static final Pattern STORAGE =

@@ -161,6 +161,7 @@ public final class SparkSchemas {
               }
             });
     vectorSize(field).ifPresent(size -> metadata.putLong(FieldKeys.VECTOR_SIZE, size));
+    StoredTypes.mark(field).ifPresent(mark -> metadata.putString(FieldKeys.STORED_TYPE, mark));
     if (plainTypeOf(field).isEmpty()) {
       metadata.putString("comment", "Cannot be read: its type is " + describe(field));
     }

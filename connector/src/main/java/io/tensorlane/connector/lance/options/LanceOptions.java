@@ -1,6 +1,7 @@
 package io.tensorlane.connector.lance.options;
 
 import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.connector.options.DecisiveOptions;
 import io.tensorlane.connector.options.Options;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,8 @@ public final class LanceOptions {
       List.of("file_format_version", "data_storage_version");
   public static final String VECTOR_COLUMNS = "vectorColumns";
   public static final String MERGE_SCHEMA = "mergeSchema";
+  public static final String OVERWRITE_SCHEMA = "overwriteSchema";
+  public static final String REPLACE_WHERE = "replaceWhere";
 
   public static final String STARTING_VERSION = "startingVersion";
   public static final String MAX_FILES_PER_TRIGGER = "maxFilesPerTrigger";
@@ -49,6 +52,8 @@ public final class LanceOptions {
             MAX_BYTES_PER_FILE,
             VECTOR_COLUMNS,
             MERGE_SCHEMA,
+            OVERWRITE_SCHEMA,
+            REPLACE_WHERE,
             STARTING_VERSION,
             MAX_FILES_PER_TRIGGER,
             MAX_ROWS_PER_TRIGGER,
@@ -58,6 +63,18 @@ public final class LanceOptions {
         Stream.of(single, VERSION, MAX_ROWS_PER_FILE, FORMAT_VERSION, StorageOptions.BARE_STORAGE)
             .flatMap(List::stream)
             .toList());
+  }
+
+  /** A batch read must refuse {@link #STARTING_VERSION} by itself, and a stream the versions. */
+  public static void requireHonouredByRead(Map<String, String> options) {
+    DecisiveOptions.checkRead(
+        "A Lance read",
+        options,
+        Stream.concat(VERSION.stream(), Stream.of(TIMESTAMP, TAG, STARTING_VERSION)).toList());
+  }
+
+  public static void requireHonouredByWrite(Map<String, String> options) {
+    DecisiveOptions.checkWrite("A Lance write", options, List.of(REPLACE_WHERE, OVERWRITE_SCHEMA));
   }
 
   /** The key by which the user gave an option that has several. */

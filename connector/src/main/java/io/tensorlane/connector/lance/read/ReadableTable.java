@@ -2,9 +2,11 @@ package io.tensorlane.connector.lance.read;
 
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.interop.SessionHooks;
+import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.sdk.Snapshot;
 import io.tensorlane.connector.options.Options;
 import io.tensorlane.connector.scan.DirectScanStrategy;
+import io.tensorlane.format.UsageException;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
@@ -32,6 +34,20 @@ public abstract class ReadableTable implements SupportsRead, SupportsMetadataCol
 
   protected abstract Snapshot snapshot();
 
+  /** Moves on to the version that loading the table again would give, for REFRESH TABLE. */
+  public abstract void refresh();
+
+  public boolean isTimeTravel() {
+    return false;
+  }
+
+  /** Plans that hold this table go on reading its columns. */
+  @SuppressWarnings("deprecation") // Spark derives columns() from schema().
+  protected final Snapshot withSameColumns(Snapshot later) {
+    DeclaredSchema.check(schema(), later, spark.sessionState().conf().caseSensitiveAnalysis());
+    return later;
+  }
+
   /** The version that a scan with these options reads. */
   protected Snapshot snapshot(Options options) {
     return snapshot();
@@ -49,7 +65,7 @@ public abstract class ReadableTable implements SupportsRead, SupportsMetadataCol
         .toList();
   }
 
-  static Optional<Snapshot> readBy(LogicalPlan leaf) {
+  public static Optional<Snapshot> readBy(LogicalPlan leaf) {
     return leaf instanceof DataSourceV2Relation relation
             && relation.table() instanceof ReadableTable table
         ? Optional.of(table.snapshot(new Options(relation.options())))
@@ -70,7 +86,11 @@ public abstract class ReadableTable implements SupportsRead, SupportsMetadataCol
   @SuppressWarnings("deprecation") // Spark derives columns() from schema().
   public final ScanBuilder newScanBuilder(CaseInsensitiveStringMap given) {
     SessionHooks.addStrategy(new DirectScanStrategy());
+    LanceOptions.requireHonouredByRead(given.asCaseSensitiveMap());
     Options options = new Options(given);
+    if (options.text(LanceOptions.STARTING_VERSION).isPresent()) {
+      return new StreamOnlyScan(schema(), columns -> stream(columns, options));
+    }
     return new LanceScanBuilder(
         spark,
         snapshot(options),
@@ -85,8 +105,18 @@ public abstract class ReadableTable implements SupportsRead, SupportsMetadataCol
   public final boolean equals(@Nullable Object other) {
     return this == other
         || (other instanceof ReadableTable table
-            && snapshot().version().equals(table.snapshot().version())
-            && schema().equals(table.schema()));
+            && name().equals(table.name())
+            && schema().equals(table.schema())
+            && hasVersionOf(table));
+  }
+
+  /** A table whose folder has gone must still let Spark uncache and drop it. */
+  final boolean hasVersionOf(ReadableTable other) {
+    try {
+      return snapshot().version().equals(other.snapshot().version());
+    } catch (UsageException unreadable) {
+      return false;
+    }
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.tensorlane.connector.interop.GivenTable;
 import io.tensorlane.connector.lance.sdk.Snapshot;
 import io.tensorlane.format.arrow.SparkSchemas;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -12,15 +13,29 @@ import org.apache.spark.sql.types.StructType;
 
 /** A version that is loaded already, as a DataFrame. */
 public final class SnapshotTable extends ReadableTable {
-  private final Snapshot snapshot;
+  private final Supplier<Snapshot> source;
+  private final StructType schema;
+  private volatile Snapshot snapshot;
 
-  private SnapshotTable(SparkSession spark, Snapshot snapshot) {
+  private SnapshotTable(SparkSession spark, Supplier<Snapshot> source) {
     super(spark);
-    this.snapshot = snapshot;
+    this.source = source;
+    this.snapshot = source.get();
+    this.schema = SparkSchemas.of(snapshot.schema().getFields());
   }
 
   public static Dataset<Row> read(SparkSession spark, Snapshot snapshot) {
-    return GivenTable.read(spark, new SnapshotTable(spark, snapshot));
+    return read(spark, () -> snapshot);
+  }
+
+  /** A refresh asks the source again. */
+  public static Dataset<Row> read(SparkSession spark, Supplier<Snapshot> source) {
+    return GivenTable.read(spark, new SnapshotTable(spark, source));
+  }
+
+  @Override
+  public void refresh() {
+    snapshot = withSameColumns(source.get());
   }
 
   @Override
@@ -31,7 +46,7 @@ public final class SnapshotTable extends ReadableTable {
   @Override
   @SuppressWarnings("deprecation") // Spark derives columns() from it.
   public StructType schema() {
-    return SparkSchemas.of(snapshot.schema().getFields());
+    return schema;
   }
 
   @Override

@@ -10,7 +10,10 @@ import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.connector.options.Options;
 import io.tensorlane.format.UsageException;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -18,6 +21,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.View;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
 /** A table as a user names it, which is looked up again each time it is loaded. */
@@ -40,17 +44,17 @@ public interface TableReference {
 
   /** A table of a catalog, or a view that is nothing but a loaded table. */
   static TableReference name(SparkSession spark, String name) {
+    // A later USE must not make it another table.
+    String full =
+        spark.table(name).queryExecution().analyzed() instanceof SubqueryAlias alias
+            ? quoted(
+                Stream.concat(
+                    ScalaCollections.toList(alias.identifier().qualifier()).stream(),
+                    Stream.of(alias.alias())))
+            : name;
     return version -> {
-      LogicalPlan plan = spark.table(name).queryExecution().analyzed();
-      while (plan instanceof SubqueryAlias || plan instanceof View || onlyPads(plan)) {
-        plan = plan.children().head();
-      }
-      if (plan instanceof LogicalRelation older
-          && older.relation() instanceof TableReference table) {
-        return table.load(version);
-      }
       Snapshot read =
-          ReadableTable.readBy(plan)
+          readBy(relationOf(spark.table(full).queryExecution().analyzed()))
               .orElseThrow(
                   () ->
                       new UsageException(
@@ -60,6 +64,26 @@ public interface TableReference {
           ? read
           : Snapshot.load(read.version().location(), version);
     };
+  }
+
+  /** The version of a Lance table that a plan's leaf reads, on either of Spark's routes. */
+  static Optional<Snapshot> readBy(LogicalPlan leaf) {
+    return leaf instanceof LogicalRelation older && older.relation() instanceof TableReference table
+        ? Optional.of(table.load(new VersionChoice.Latest()))
+        : ReadableTable.readBy(leaf);
+  }
+
+  /** What is left of the plan of a name without its aliases and views. */
+  static LogicalPlan relationOf(LogicalPlan named) {
+    LogicalPlan plan = named;
+    while (plan instanceof SubqueryAlias || plan instanceof View || onlyPads(plan)) {
+      plan = plan.children().head();
+    }
+    return plan;
+  }
+
+  static String quoted(Stream<String> nameParts) {
+    return nameParts.map(QuotingUtils::quoteIdentifier).collect(Collectors.joining("."));
   }
 
   /** Spark puts such a projection above a table with CHAR columns. */
@@ -75,11 +99,13 @@ public interface TableReference {
                         || CharVarcharUtils.getRawType(column.metadata()).isDefined());
   }
 
-  /** It is a name if SQL would take it for one, unless it ends in {@code .lance}. */
   static TableReference pathOrName(SparkSession spark, String text) {
+    return isName(text) ? name(spark, text) : path(spark, text, Map.of());
+  }
+
+  /** It is a name if SQL would take it for one, unless it ends in {@code .lance}. */
+  static boolean isName(String text) {
     String part = "(?:\\w++|(?:`[^`]*+`)++)";
-    return text.matches(part + "(?:\\." + part + ")*+") && !text.endsWith(".lance")
-        ? name(spark, text)
-        : path(spark, text, Map.of());
+    return text.matches(part + "(?:\\." + part + ")*+") && !text.endsWith(".lance");
   }
 }

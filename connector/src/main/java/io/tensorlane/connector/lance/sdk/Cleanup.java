@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 import org.lance.Dataset;
@@ -25,47 +26,55 @@ public record Cleanup(TableLocation table, Instant before) {
   public record Removed(long versions, long dataFiles, long bytes) {}
 
   public Removed run() {
-    long oldestKept;
-    try (VersionLog log = new VersionLog(table)) {
-      oldestKept = oldestKept(log);
-    }
-    try (Dataset latest = Datasets.requireLatest(table)) {
-      // Lance passes over all files that are newer than the oldest version it keeps, so one old tag
-      // would keep them for good. A branch may hold files that no version here does.
-      boolean sweeps =
-          table.folder().isPresent()
-              && !VersionTags.list(table).isEmpty()
-              && latest.branches().list().isEmpty();
-      Map<String, DataFile> left = sweeps ? allFiles() : Map.of();
-      RemovalStats removed = cleanUp(latest, oldestKept);
-      if (sweeps) {
-        left.keySet().removeAll(allFiles().keySet());
-      }
-      List<DataFile> swept =
-          left.values().stream().filter(file -> !TableFiles.isKnownMissing(table, file)).toList();
-      swept.forEach(file -> TableFiles.delete(table, file));
-      Checksums.sweep(table);
-      return new Removed(
-          removed.getOldVersions(),
-          removed.getDataFilesRemoved() + swept.size(),
-          removed.getBytesRemoved() + bytes(swept));
+    try (VersionLog log = new VersionLog(table);
+        Dataset latest = Datasets.requireLatest(table)) {
+      WriterFeatures.requireKnown(table, latest);
+      SortedMap<Long, Instant> times = log.times();
+      return BranchBases.sparing(
+          expired(times), table, latest, log, () -> remove(latest, oldestKept(times)));
     }
   }
 
   /** The SDK has no dry run. This counts the data files of the versions that would go. */
   public Removed estimate() {
-    try (VersionLog log = new VersionLog(table)) {
-      Set<Long> old = new HashSet<>(log.times().headMap(oldestKept(log)).keySet());
-      old.removeAll(Set.copyOf(VersionTags.list(table).values()));
+    try (VersionLog log = new VersionLog(table);
+        Dataset latest = Datasets.requireLatest(table)) {
+      Set<Long> old = expired(log.times());
+      old.removeAll(BranchBases.among(old, table, latest, log));
       Map<String, DataFile> files = files(log, old::contains);
       files.keySet().removeAll(files(log, version -> !old.contains(version)).keySet());
       return new Removed(old.size(), files.size(), bytes(files.values()));
     }
   }
 
+  private Removed remove(Dataset latest, long oldestKept) {
+    // Lance skips all files that are newer than the oldest version it keeps, so one old tag would
+    // keep them for good.
+    boolean sweeps = table.folder().isPresent() && !VersionTags.list(table).isEmpty();
+    Map<String, DataFile> left = sweeps ? allFiles() : Map.of();
+    RemovalStats removed = cleanUp(latest, oldestKept);
+    if (sweeps) {
+      left.keySet().removeAll(allFiles().keySet());
+    }
+    List<DataFile> swept =
+        left.values().stream().filter(file -> !TableFiles.isKnownMissing(table, file)).toList();
+    swept.forEach(file -> TableFiles.delete(table, file));
+    Checksums.sweep(table);
+    return new Removed(
+        removed.getOldVersions(),
+        removed.getDataFilesRemoved() + swept.size(),
+        removed.getBytesRemoved() + bytes(swept));
+  }
+
+  private Set<Long> expired(SortedMap<Long, Instant> times) {
+    Set<Long> old = new HashSet<>(times.headMap(oldestKept(times)).keySet());
+    old.removeAll(Set.copyOf(VersionTags.list(table).values()));
+    return old;
+  }
+
   /** The version that was current at the time, which a reader from then may still need. */
-  private long oldestKept(VersionLog log) {
-    return log.times().entrySet().stream()
+  private long oldestKept(SortedMap<Long, Instant> times) {
+    return times.entrySet().stream()
         .filter(version -> !version.getValue().isAfter(before))
         .mapToLong(Map.Entry::getKey)
         .max()

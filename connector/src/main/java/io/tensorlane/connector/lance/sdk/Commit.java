@@ -34,6 +34,7 @@ public final class Commit {
   public boolean run(WrittenFragments written, Optional<Epoch> epoch) {
     Addition addition = new Addition(written, epoch);
     loop.run(addition);
+    addition.progress.ifPresent(StreamProgress::finish);
     return !addition.declined;
   }
 
@@ -45,11 +46,13 @@ public final class Commit {
   private final class Addition implements Change {
     private final WrittenFragments written;
     private final Optional<Epoch> epoch;
+    private final Optional<StreamProgress> progress;
     private boolean declined;
 
     Addition(WrittenFragments written, Optional<Epoch> epoch) {
       this.written = written;
       this.epoch = epoch;
+      this.progress = epoch.map(batch -> new StreamProgress(spec.table, batch));
     }
 
     @Override
@@ -57,9 +60,7 @@ public final class Commit {
       declined =
           latest != null
               && (intent instanceof Intent.Create
-                  || epoch
-                      .filter(own -> own.isIn(TableMetadata.of(spec.table, latest)))
-                      .isPresent());
+                  || progress.filter(stream -> stream.holdsBatch(latest)).isPresent());
       if (declined) {
         return Optional.empty();
       }
@@ -71,9 +72,14 @@ public final class Commit {
         }
         return Optional.of(transactions.create());
       }
-      return intent instanceof Intent.Append append
-          ? transactions.append(latest, append.newColumns(), /* exclusive= */ false)
-          : Optional.of(transactions.replace(latest, ((Intent.Replace) intent).keepsProperties()));
+      if (!(intent instanceof Intent.Append append)) {
+        return Optional.of(
+            transactions.replace(latest, ((Intent.Replace) intent).keepsProperties()));
+      }
+      if (written.fragmentCount() > 0) {
+        progress.ifPresent(stream -> stream.begin(latest, written));
+      }
+      return transactions.append(latest, append.newColumns(), /* exclusive= */ false);
     }
 
     @Override

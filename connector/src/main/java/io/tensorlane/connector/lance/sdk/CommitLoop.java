@@ -37,6 +37,7 @@ final class CommitLoop {
   void run(Change change) {
     table.requireWritable();
     SearchDistances.keepThrough(table, change, this::commit);
+    CommitListeners.committed(table);
   }
 
   private void commit(Change change) {
@@ -52,9 +53,13 @@ final class CommitLoop {
           // Only a local write that has failed is known never to arrive.
           mayHaveLanded = !(table instanceof LocalLocation);
           // S3 may refuse a free name with 409 while another write of it is under way.
-          if ((version == tried && !LanceException.isCollision(failure)) || attempt == MAX_ATTEMPTS) {
+          if ((version == tried && !LanceException.isCollision(failure))
+              || attempt == MAX_ATTEMPTS) {
             throw LanceException.of("commit to", table, failure);
           }
+        }
+        if (latest != null) {
+          WriterFeatures.requireKnown(table, latest);
         }
         tried = version;
         failure = attempt(change.plan(latest));
@@ -80,6 +85,8 @@ final class CommitLoop {
     CommitBuilder commit =
         new CommitBuilder(address.uri(), ArrowMemory.root()).writeParams(address.storageOptions());
     format.ifPresent(version -> commit.storageFormat(version.inCommits()));
+    // A table's own cleanup settings would remove versions without the guards of a vacuum.
+    commit.skipAutoCleanup(true);
     // This counts attempts, and 0 would mean the default of 20.
     commit.maxRetries(1).execute(transaction).close();
   }

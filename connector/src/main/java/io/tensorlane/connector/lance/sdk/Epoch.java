@@ -2,7 +2,7 @@ package io.tensorlane.connector.lance.sdk;
 
 import java.util.Map;
 
-/** One batch of a streaming query, which a table records in the commit of its rows. */
+/** One batch of a streaming query. */
 public record Epoch(String query, long number) {
   boolean isIn(Map<String, String> metadata) {
     return Long.parseLong(metadata.getOrDefault(TableMetadata.STREAM + query, "-1")) >= number;

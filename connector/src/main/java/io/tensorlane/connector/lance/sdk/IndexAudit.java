@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.tensorlane.connector.lance.store.TableLocation;
+import io.tensorlane.format.arrow.SparkSchemas;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.spark.sql.types.DataTypes;
 import org.lance.Dataset;
 import org.lance.fragment.DataFile;
 import org.lance.index.Index;
@@ -63,11 +66,14 @@ final class IndexAudit {
    * Whether a filter gives the same rows with this index. The other kinds lose rows after deletions
    * or compactions, depending on a writer that cannot be told, and all do with stable row ids.
    */
-  static boolean canFilter(TableLocation table, Dataset version, List<Index> segments) {
+  static boolean canFilter(
+      TableLocation table, Dataset version, Field column, List<Index> segments) {
+    // Lance caches a BITMAP's entry under the first ten bytes of a binary value.
+    boolean ofBinary = SparkSchemas.typeOf(column).equals(DataTypes.BinaryType);
     return !version.hasStableRowIds()
         && segments.stream()
             .map(Index::indexType)
-            .allMatch(type -> type == IndexType.BTREE || type == IndexType.BITMAP)
+            .allMatch(type -> type == IndexType.BTREE || (type == IndexType.BITMAP && !ofBinary))
         && of(table, version, segments) == Verdict.SOUND;
   }
 

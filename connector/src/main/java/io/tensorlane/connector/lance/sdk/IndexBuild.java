@@ -49,12 +49,6 @@ record IndexBuild(String column, Optional<String> name, IndexType type, IndexPar
     return new IndexBuild(column, Optional.of(index), type, parameters);
   }
 
-  void commit(TableLocation table) {
-    try (Dataset latest = Datasets.requireLatest(table)) {
-      commit(table, latest);
-    }
-  }
-
   /**
    * Builds from the handle's version, and moves the handle to the new one. Lance commits the index
    * even if the column has been updated in place or dropped meanwhile. The connector would not use

@@ -38,16 +38,14 @@ final class IndexUpdate {
     this.fragments = Fragments.of(table, latest).keySet();
   }
 
-  static void run(TableLocation table) {
-    try (Dataset latest = Datasets.requireLatest(table)) {
-      for (String name : latest.listIndexes().stream().distinct().sorted().toList()) {
-        try {
-          new IndexUpdate(table, latest, name).run();
-        } catch (LanceException e) {
-          throw e;
-        } catch (Exception e) {
-          throw LanceException.of("update the index '%s' of".formatted(name), table, e);
-        }
+  static void run(TableLocation table, Dataset latest) {
+    for (String name : latest.listIndexes().stream().distinct().sorted().toList()) {
+      try {
+        new IndexUpdate(table, latest, name).run();
+      } catch (LanceException e) {
+        throw e;
+      } catch (Exception e) {
+        throw LanceException.of("update the index '%s' of".formatted(name), table, e);
       }
     }
   }

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,14 +23,34 @@ public final class Indexes {
 
   /** Commits a new version, in which the index replaces the column's earlier one. */
   public static void create(TableLocation table, IndexSpec spec) {
-    table.requireWritable();
-    IndexBuild.of(spec).commit(table);
+    change(table, latest -> IndexBuild.of(spec).commit(table, latest));
   }
 
   /** Brings all indexes up to date, with a new version for each that is not. */
   public static void update(TableLocation table) {
+    change(table, latest -> IndexUpdate.run(table, latest));
+  }
+
+  /** The SDK commits an index by itself, and then cleans up if the table's settings say so. */
+  private static void change(TableLocation table, Consumer<Dataset> commit) {
     table.requireWritable();
-    IndexUpdate.run(table);
+    try (Dataset latest = Datasets.requireLatest(table);
+        VersionLog log = new VersionLog(table)) {
+      WriterFeatures.requireKnown(table, latest);
+      if (latest.getConfig().containsKey("lance.auto_cleanup.interval")) {
+        BranchBases.sparing(
+            log.times().keySet(),
+            table,
+            latest,
+            log,
+            () -> {
+              commit.accept(latest);
+              return latest;
+            });
+      } else {
+        commit.accept(latest);
+      }
+    }
   }
 
   /** The column's vector index, if it has one. */
@@ -84,7 +105,10 @@ public final class Indexes {
             segments ->
                 segments.get(0).indexType() != IndexType.INVERTED
                     && segments.get(0).indexType() != IndexType.NGRAM)
-        .map(segments -> IndexAudit.canFilter(table, dataset, segments))
+        .map(
+            segments ->
+                IndexAudit.canFilter(
+                    table, dataset, dataset.getSchema().findField(column), segments))
         .toList();
   }
 

@@ -14,6 +14,7 @@ public final class Restoration implements Change {
   private Restoration(TableVersion wanted) {
     this.wanted = wanted;
     try (Dataset version = Datasets.open(wanted)) {
+      WriterFeatures.requireKnown(wanted.location(), version);
       fingerprint = Operations.fingerprint(wanted.location(), version);
     }
   }

@@ -25,8 +25,7 @@ public final class RewriteCheck {
             field -> FieldKeys.isJson(field) || field.getType() instanceof ArrowType.Null)) {
           throw refused(
               version, column, "JSON or Arrow's null type, which the connector cannot write");
-        } else if (holds(column, RewriteCheck::countsNanos)
-            && mayHoldNanos(version, table, column)) {
+        } else if (canHoldNanos(column) && mayHoldNanos(version, table, column)) {
           throw refused(version, column, "nanoseconds, which Spark would cut");
         }
       }
@@ -39,6 +38,17 @@ public final class RewriteCheck {
       throw new UsageException(
           "The Lance table %s has stable row ids, which this change would not keep. Such a table can be read, appended to and altered."
               .formatted(table));
+    }
+  }
+
+  public static boolean canHoldNanos(Field column) {
+    return holds(column, RewriteCheck::countsNanos);
+  }
+
+  /** Reads a column that can hold them. Inside a struct or a list they are taken to be there. */
+  public static boolean mayHoldNanos(TableVersion version, Field column) {
+    try (Dataset table = Datasets.open(version)) {
+      return mayHoldNanos(version, table, column);
     }
   }
 

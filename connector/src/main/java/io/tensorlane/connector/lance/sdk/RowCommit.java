@@ -2,12 +2,15 @@ package io.tensorlane.connector.lance.sdk;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tensorlane.connector.interop.Unchecked;
 import io.tensorlane.connector.lance.store.TableLocation;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +61,14 @@ public final class RowCommit {
     loop.abandon(written);
   }
 
+  private static void rethrow(CompletableFuture<Void> finished) {
+    try {
+      finished.join();
+    } catch (CompletionException e) {
+      throw Unchecked.raise(requireNonNull(e.getCause()));
+    }
+  }
+
   private final class RowChange implements Change {
     private final Map<Integer, FragmentMetadata> before;
     private final Map<Integer, RoaringBitmap> deleted;
@@ -95,11 +106,17 @@ public final class RowCommit {
         TableLayout.of(table, latest).columnsToAdd(files.orElseThrow(), Set.of());
       }
       Map<Integer, FragmentMetadata> updated = new ConcurrentHashMap<>();
+      // A parallel stream that throws would return while native calls still use the dataset.
       deleted.keySet().parallelStream()
-          .forEach(
+          .map(
               id ->
-                  delete(latest, requireNonNull(now.get(id)))
-                      .ifPresent(rest -> updated.put(id, rest)));
+                  CompletableFuture.runAsync(
+                      () ->
+                          delete(latest, requireNonNull(now.get(id)))
+                              .ifPresent(rest -> updated.put(id, rest)),
+                      Runnable::run))
+          .toList()
+          .forEach(RowCommit::rethrow);
       List<Long> removed =
           deleted.keySet().stream()
               .filter(id -> !updated.containsKey(id))

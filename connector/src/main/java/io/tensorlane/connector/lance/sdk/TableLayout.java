@@ -1,8 +1,10 @@
 package io.tensorlane.connector.lance.sdk;
 
+import io.tensorlane.connector.lance.store.TableFolder;
 import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.format.arrow.Names;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,6 +34,17 @@ public record TableLayout(Schema schema, FormatVersion format, int nextFieldId) 
   public static boolean exists(TableLocation table) {
     try (Dataset latest = Datasets.openLatest(table).orElse(null)) {
       return latest != null;
+    }
+  }
+
+  public static boolean isEmptyFolder(TableLocation table) {
+    try {
+      TableFolder folder = table.folder().orElse(null);
+      return folder != null
+          && folder.kindOf("") == TableFolder.Kind.FOLDER
+          && folder.list("").isEmpty();
+    } catch (IOException e) {
+      throw LanceException.of("list", table, e);
     }
   }
 

@@ -1,9 +1,14 @@
 package io.tensorlane.connector.lance.sdk;
 
 import io.tensorlane.connector.lance.store.TableLocation;
+import io.tensorlane.format.arrow.FieldKeys;
+import io.tensorlane.format.arrow.SparkSchemas;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.TreeMap;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.lance.Dataset;
 
@@ -12,11 +17,8 @@ import org.lance.Dataset;
  * changes in the same commit as the rows. Stored tables hold these keys, so none may change.
  */
 public final class TableMetadata {
-  /** With a streaming query's id: its last batch. */
+  /** With a streaming query's id: its last batch that {@link StreamProgress} has not. */
   static final String STREAM = "tensorlane.stream.";
-
-  /** The highest id that the connector itself has given a fragment. */
-  static final String LAST_FRAGMENT = "tensorlane.lastFragment";
 
   private static final String PROPERTY = "tensorlane.property.";
 
@@ -52,11 +54,18 @@ public final class TableMetadata {
     }
   }
 
-  /** The entries that outlast an overwrite. */
+  /** The entries that outlast an overwrite, which include all of other clients. */
   static Map<String, String> lasting(Map<String, String> metadata, boolean withProperties) {
-    Map<String, String> kept = new TreeMap<>(metadata);
-    kept.keySet()
-        .removeIf(key -> !key.startsWith(STREAM) && !(withProperties && key.startsWith(PROPERTY)));
-    return kept;
+    return withProperties ? metadata : withProperties(metadata, Map.of());
+  }
+
+  /** Makes the properties that give a column's vector size say what its new field has. */
+  static void correctVectorSizes(Map<String, String> metadata, List<Field> columns) {
+    for (Field column : columns) {
+      OptionalInt size = SparkSchemas.vectorSize(column);
+      metadata.computeIfPresent(
+          PROPERTY + column.getName() + "." + FieldKeys.VECTOR_SIZE,
+          (key, old) -> size.isPresent() ? Integer.toString(size.getAsInt()) : null);
+    }
   }
 }

@@ -1,5 +1,6 @@
 package io.tensorlane.connector.lance.sdk;
 
+import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.format.UsageException;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,67 +52,69 @@ final class Transactions {
 
   /**
    * Empty if there is nothing to add, which Lance would refuse. Of Lance's operations only a merge
-   * adds rows and changes the schema or its metadata at once. It also lets no other change of rows
-   * get in between, which an exclusive append needs.
+   * adds rows and columns at once. It also lets no other change of rows get in between, which an
+   * exclusive append needs.
    */
   Optional<Transaction> append(Dataset table, Set<String> newColumns, boolean exclusive) {
     TableLayout layout = TableLayout.of(spec.table, table);
     List<Field> added = layout.columnsToAdd(spec, newColumns);
     if (added.isEmpty() && fragments.isEmpty()) {
       return Optional.empty();
-    } else if (added.isEmpty() && epoch.isEmpty() && (!exclusive || table.hasStableRowIds())) {
+    } else if (added.isEmpty()
+        && (!exclusive || table.hasStableRowIds() || spec.table.folder().isEmpty())) {
       return Optional.of(Change.of(table.version(), Append.builder().fragments(fragments).build()));
     } else if (table.hasStableRowIds()) {
       throw new UsageException(
-          "The Lance table %s has stable row ids, so neither a stream nor mergeSchema can add to it. Use plain appends, and ALTER TABLE."
+          "The Lance table %s has stable row ids, so mergeSchema cannot add to it. Use plain appends, and ALTER TABLE."
               .formatted(spec.table));
     }
-    Map<String, String> metadata = metadata(layout.schema().getCustomMetadata());
-    List<FragmentMetadata> all = withExisting(table, metadata);
+
     List<Field> fields =
         Stream.concat(layout.schema().getFields().stream(), added.stream()).toList();
     return Optional.of(
         Change.of(
             table.version(),
-            Merge.builder().fragments(all).schema(new Schema(fields, metadata)).build()));
+            Merge.builder()
+                .fragments(withExisting(table))
+                .schema(new Schema(fields, layout.schema().getCustomMetadata()))
+                .build()));
   }
 
   private Transaction overwrite(long version, List<Field> fields, Map<String, String> kept) {
     Schema written = spec.schema();
     Map<String, String> metadata = new TreeMap<>(written.getCustomMetadata());
     metadata.putAll(kept);
+    TableMetadata.correctVectorSizes(metadata, written.getFields());
+    epoch.ifPresent(batch -> batch.recordIn(metadata));
     return Change.of(
         version,
         Overwrite.builder()
             .fragments(fragments)
-            .schema(new Schema(FieldIds.strip(fields), metadata(metadata)))
+            .schema(new Schema(FieldIds.strip(fields), metadata))
             .build());
   }
 
-  private Map<String, String> metadata(Map<String, String> others) {
-    Map<String, String> metadata = new TreeMap<>(others);
-    epoch.ifPresent(batch -> batch.recordIn(metadata));
-    return metadata;
-  }
-
   /**
-   * A merge lists every fragment, and numbers the new ones itself. The metadata gets the last id.
+   * A merge lists every fragment, and numbers the new ones itself. Only the manifest knows the ids
+   * that deleted fragments had, and those that another client's compaction has reserved.
    */
-  private List<FragmentMetadata> withExisting(Dataset table, Map<String, String> metadata) {
+  private List<FragmentMetadata> withExisting(Dataset table) {
     List<FragmentMetadata> all = new ArrayList<>(Fragments.of(spec.table, table).values());
-    // An index still has entries for a deleted fragment, and would apply them to a namesake.
-    Stream<Integer> indexed =
-        table.getIndexes().stream().flatMap(index -> index.fragments().orElse(List.of()).stream());
-    int id =
-        Stream.concat(all.stream().map(FragmentMetadata::getId), indexed)
-            .reduce(
-                Integer.parseInt(metadata.getOrDefault(TableMetadata.LAST_FRAGMENT, "-1")),
-                Math::max);
+    long reserved =
+        ManifestFile.read(spec.table, table.version())
+            .orElseThrow(() -> needsFolder(spec.table, "mergeSchema cannot add columns to"))
+            .maxFragmentId();
+    int id = all.stream().map(FragmentMetadata::getId).reduce(Math.toIntExact(reserved), Math::max);
     for (FragmentMetadata fragment : fragments) {
       all.add(
           new FragmentMetadata(++id, fragment.getFiles(), fragment.getPhysicalRows(), null, null));
     }
-    metadata.put(TableMetadata.LAST_FRAGMENT, Integer.toString(id));
     return all;
+  }
+
+  static UsageException needsFolder(TableLocation table, String refusal) {
+    return new UsageException(
+        "%s the Lance table %s without Hadoop's connector for that store. Add its jar, with its credentials."
+            .formatted(refusal, table));
   }
 }

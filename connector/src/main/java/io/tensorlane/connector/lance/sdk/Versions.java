@@ -5,6 +5,7 @@ import io.tensorlane.format.UsageException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import org.lance.Dataset;
+import org.lance.Tag;
 
 /** Finds a version's number without listing the versions, which would read every manifest. */
 final class Versions {
@@ -22,11 +23,24 @@ final class Versions {
   }
 
   private static long ofTag(String tag, TableLocation table, Dataset latest) {
+    Tag found;
     try {
-      return latest.tags().getVersion(tag);
+      // Asking for the version gives the error for a name that is absent, but drops the branch.
+      latest.tags().getVersion(tag);
+      found =
+          latest.tags().list().stream()
+              .filter(each -> each.getName().equals(tag))
+              .findAny()
+              .orElseThrow();
     } catch (Exception e) {
       throw LanceException.of("find the tag '%s' of".formatted(tag), table, e);
     }
+    if (found.getBranch().isPresent()) {
+      throw new UsageException(
+          "The tag '%s' of %s is on the branch '%s', and only the main branch can be used."
+              .formatted(tag, table, found.getBranch().get()));
+    }
+    return found.getVersion();
   }
 
   /** Bisects. A version that was cleaned up counts as early, as the oldest are the ones removed. */

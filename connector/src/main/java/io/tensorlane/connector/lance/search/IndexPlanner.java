@@ -13,6 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.Decimal;
@@ -110,6 +111,11 @@ public final class IndexPlanner {
   }
 
   private static void requireScalar(Field field, IndexSpec.Kind kind) {
+    if (kind == IndexSpec.Kind.BITMAP && field.getType() instanceof ArrowType.Binary) {
+      throw new UsageException(
+          "Column '%s' is binary, and Lance mixes up such values in a BITMAP index. Use BTREE."
+              .formatted(field.getName()));
+    }
     switch (field.getType().getTypeID()) {
       case Bool, Int, FloatingPoint, Decimal, Utf8, LargeUtf8, Binary, Date, Timestamp -> {}
       default ->

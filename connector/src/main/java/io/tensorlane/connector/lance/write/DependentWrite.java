@@ -13,24 +13,28 @@ import org.apache.spark.sql.connector.write.DataWriterFactory;
 import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Adds rows on the strength of what a version holds: in place of those that match a filter, or as a
- * MERGE that only inserts. It fails if another job adds rows meanwhile.
+ * A write that conflicts if another job adds rows to the version that it read: an overwrite of the
+ * rows that match a condition, or a MERGE that only inserts.
  */
 public final class DependentWrite implements Write, BatchWrite {
   private final TableVersion scanned;
   private final Supplier<DeletedRows> replaced;
   private final LanceWriterFactory writers;
   private final RowCommit commit;
+  private final Optional<RowCondition> condition;
 
   /** The replaced rows are looked for at the commit. */
   public DependentWrite(
       TableVersion scanned,
       StructType columns,
       Map<String, String> options,
-      Supplier<DeletedRows> replaced) {
+      Supplier<DeletedRows> replaced,
+      Optional<RowCondition> condition) {
+    this.condition = condition;
     this.scanned = scanned;
     this.replaced = replaced;
     this.writers =
@@ -44,8 +48,13 @@ public final class DependentWrite implements Write, BatchWrite {
   }
 
   @Override
+  public StreamingWrite toStreaming() {
+    throw RowCondition.notInStreams();
+  }
+
+  @Override
   public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
-    return writers;
+    return condition.map(check -> check.enforcedOn(writers)).orElse(writers);
   }
 
   @Override

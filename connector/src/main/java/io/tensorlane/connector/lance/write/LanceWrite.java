@@ -3,6 +3,7 @@ package io.tensorlane.connector.lance.write;
 import io.tensorlane.connector.lance.sdk.Commit;
 import io.tensorlane.connector.lance.sdk.WrittenFragments;
 import io.tensorlane.format.UsageException;
+import java.util.Optional;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
 import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
@@ -16,9 +17,12 @@ public final class LanceWrite implements Write, BatchWrite {
   private final Commit commit;
   private final LanceWriterFactory writers;
   private final String queryId;
+  private final Optional<RowCondition> condition;
 
-  private LanceWrite(WriteMode mode, WritePlanner.Plan plan, String queryId) {
-    this.mode = mode;
+  private LanceWrite(WriteRequest request, String queryId, Optional<RowCondition> condition) {
+    WritePlanner.Plan plan = new WritePlanner(request).plan();
+    this.condition = condition;
+    this.mode = request.mode();
     this.commit = new Commit(plan.writers().files(), plan.intent());
     this.writers = plan.writers();
     this.queryId = queryId;
@@ -29,7 +33,12 @@ public final class LanceWrite implements Write, BatchWrite {
    * id matters to a stream alone.
    */
   public static LanceWrite plan(WriteRequest request, String queryId) {
-    return new LanceWrite(request.mode(), new WritePlanner(request).plan(), queryId);
+    return new LanceWrite(request, queryId, Optional.empty());
+  }
+
+  /** A write whose rows must all meet a condition. */
+  public static LanceWrite plan(WriteRequest request, RowCondition condition) {
+    return new LanceWrite(request, "", Optional.of(condition));
   }
 
   /** Commits a table without rows. */
@@ -44,12 +53,15 @@ public final class LanceWrite implements Write, BatchWrite {
 
   @Override
   public StreamingWrite toStreaming() {
+    if (condition.isPresent()) {
+      throw RowCondition.notInStreams();
+    }
     return new EpochWrite(queryId, commit, writers);
   }
 
   @Override
   public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
-    return writers;
+    return condition.map(check -> check.enforcedOn(writers)).orElse(writers);
   }
 
   /** Each attempt writes files of its own, so that a second one needs no permission. */

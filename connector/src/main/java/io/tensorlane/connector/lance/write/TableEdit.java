@@ -9,6 +9,7 @@ import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.format.arrow.FieldKeys;
 import io.tensorlane.format.arrow.Names;
+import io.tensorlane.format.arrow.SparkSchemas;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -42,13 +43,41 @@ public final class TableEdit {
 
   /** All changes are one commit. */
   public static void run(TableLocation table, List<TableChange> changes) {
+    run(table, changes, false);
+  }
+
+  /** Leaves out the changes of columns that were made already, through the table's path. */
+  public static void runUnlessDone(TableLocation table, List<TableChange> changes) {
+    run(table, changes, true);
+  }
+
+  private static void run(TableLocation table, List<TableChange> changes, boolean unlessDone) {
     Alteration.run(
         table,
         layout -> {
           TableEdit edit = new TableEdit(table, layout);
-          changes.forEach(edit::apply);
+          if (!(unlessDone && changes.stream().allMatch(edit::isDone))) {
+            changes.forEach(edit::apply);
+          }
           return edit.result();
         });
+  }
+
+  private boolean isDone(TableChange change) {
+    if (change instanceof TableChange.AddColumn add) {
+      int index = find(topLevel(add.fieldNames()));
+      return index >= 0
+          && SparkSchemas.typeOf(columns.get(index))
+              .catalogString()
+              .equals(add.dataType().catalogString());
+    } else if (change instanceof TableChange.RenameColumn rename) {
+      return find(topLevel(rename.fieldNames())) < 0 && find(rename.newName()) >= 0;
+    }
+    return change instanceof TableChange.DeleteColumn drop && find(topLevel(drop.fieldNames())) < 0;
+  }
+
+  private int find(String name) {
+    return Names.indexOf(Names.of(columns), name, caseSensitive);
   }
 
   private void apply(TableChange change) {

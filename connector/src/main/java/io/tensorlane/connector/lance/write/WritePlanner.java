@@ -5,15 +5,21 @@ import io.tensorlane.connector.lance.sdk.FieldIds;
 import io.tensorlane.connector.lance.sdk.FileSpec;
 import io.tensorlane.connector.lance.sdk.FormatVersion;
 import io.tensorlane.connector.lance.sdk.Intent;
+import io.tensorlane.connector.lance.sdk.Snapshot;
 import io.tensorlane.connector.lance.sdk.TableLayout;
 import io.tensorlane.connector.lance.sdk.TableMetadata;
+import io.tensorlane.connector.lance.sdk.VersionChoice;
 import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.format.UsageException;
+import io.tensorlane.format.arrow.ArrowSchemas;
 import io.tensorlane.format.arrow.Names;
+import io.tensorlane.format.arrow.SparkSchemas;
+import io.tensorlane.format.arrow.StoredTypes;
 import io.tensorlane.serializer.arrow.BatchBuilder;
 import io.tensorlane.serializer.arrow.WriteRules;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,6 +28,9 @@ import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -54,14 +63,20 @@ final class WritePlanner {
 
   Plan plan() {
     Intent replace = new Intent.Replace(request.properties().isEmpty());
-    return switch (request.mode()) {
+    boolean keepsColumns =
+        request.mode() == WriteMode.REPLACE && !settings.overwriteSchema().orElse(true);
+    return switch (keepsColumns ? WriteMode.TRUNCATE : request.mode()) {
       case APPEND ->
           TableLayout.find(table)
               .map(this::append)
               .orElseGet(() -> newTable(new Intent.Append(false, Set.of())));
       case TRUNCATE ->
           TableLayout.find(table).map(this::truncate).orElseGet(() -> newTable(replace));
-      case REPLACE -> newTable(replace);
+      case REPLACE ->
+          Snapshot.find(table, new VersionChoice.Latest())
+              .filter(old -> settings.overwriteSchema().isEmpty())
+              .map(old -> newTable(replace, fieldsOver(old.schema())))
+              .orElseGet(() -> newTable(replace));
       case CREATE, CREATE_IF_ABSENT -> newTable(new Intent.Create());
     };
   }
@@ -108,8 +123,61 @@ final class WritePlanner {
 
   private Plan newTable(Intent intent) {
     TableLayout.requireTableOrVacant(table);
+    return newTable(intent, fieldsOf(given));
+  }
+
+  private List<Field> fieldsOf(StructType columns) {
+    return NewColumns.fields(List.of(columns.fields()), settings.formatOfNewTable(), caseSensitive);
+  }
+
+  /** The columns that an overwrite brings keep their stored types, and mergeSchema the others. */
+  private List<Field> fieldsOver(Schema old) {
+    StructType stored = SparkSchemas.of(old.getFields());
+    List<String> storedNames = List.of(stored.fieldNames());
+    List<StructField> columns = new ArrayList<>();
+    if (settings.mergeSchema()) {
+      columns.addAll(List.of(stored.asNullable().fields()));
+    }
+    for (StructField column : withVectorProperties(old).fields()) {
+      int index =
+          settings.mergeSchema() ? Names.indexOf(storedNames, column.name(), caseSensitive) : -1;
+      if (index < 0) {
+        columns.add(column);
+      } else {
+        columns.set(index, column);
+      }
+    }
+    return fieldsOf(DataTypes.createStructType(columns)).stream()
+        .map(
+            field -> {
+              int index = Names.indexOf(storedNames, field.getName(), caseSensitive);
+              return index < 0 ? field : StoredTypes.keep(field, old.getFields().get(index));
+            })
+        .toList();
+  }
+
+  /** With the vector sizes that the table's properties give to arrays which have none. */
+  private StructType withVectorProperties(Schema old) {
+    Map<String, Integer> sizes =
+        new HashMap<>(
+            request.properties().isPresent()
+                ? Map.of()
+                : WriteSettings.parse(TableMetadata.properties(old)).vectorSizes());
+    List<String> plainArrays =
+        Stream.of(given.fields())
+            .filter(
+                column ->
+                    column.dataType() instanceof ArrayType array
+                        && array.elementType() instanceof NumericType)
+            .filter(column -> ArrowSchemas.vectorSize(column, column.name()).isEmpty())
+            .map(StructField::name)
+            .toList();
+    sizes.keySet().removeIf(name -> Names.indexOf(plainArrays, name, caseSensitive) < 0);
+    return NewColumns.withVectorSizes(given, sizes, caseSensitive);
+  }
+
+  private Plan newTable(Intent intent, List<Field> fields) {
     FormatVersion format = settings.formatOfNewTable();
-    List<Field> fields = NewColumns.fields(List.of(given.fields()), format, caseSensitive);
     Map<String, String> metadata =
         TableMetadata.withProperties(Map.of(), request.properties().orElse(Map.of()));
     return new Plan(

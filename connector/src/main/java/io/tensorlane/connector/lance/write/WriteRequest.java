@@ -3,6 +3,7 @@ package io.tensorlane.connector.lance.write;
 import io.tensorlane.connector.lance.store.TableLocation;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.spark.sql.types.StructType;
 
 /** What to write. Properties, if given, take the place of the table's. */
@@ -15,5 +16,17 @@ public record WriteRequest(
   public WriteRequest(
       TableLocation table, StructType columns, WriteMode mode, Map<String, String> options) {
     this(table, columns, mode, options, Optional.empty());
+  }
+
+  public WriteRequest inMode(WriteMode other) {
+    return new WriteRequest(table, columns, other, options, properties);
+  }
+
+  /** These win over the options that it has. */
+  public WriteRequest withOptions(Map<String, String> more) {
+    Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    all.putAll(options);
+    all.putAll(more);
+    return new WriteRequest(table, columns, mode, all, properties);
   }
 }

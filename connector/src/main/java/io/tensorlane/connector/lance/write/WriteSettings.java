@@ -18,7 +18,8 @@ record WriteSettings(
     Optional<Long> maxBytesPerFile,
     Optional<FormatVersion> format,
     Map<String, Integer> vectorSizes,
-    boolean mergeSchema) {
+    boolean mergeSchema,
+    Optional<Boolean> overwriteSchema) {
   /** Lance's own defaults. */
   private static final int DEFAULT_ROWS_PER_FILE = 1 << 20;
 
@@ -38,7 +39,8 @@ record WriteSettings(
         options.choice(
             LanceOptions.given(options, LanceOptions.FORMAT_VERSION), FormatVersion.values()),
         vectorSizes(given, options),
-        options.flag(LanceOptions.MERGE_SCHEMA).orElse(false));
+        options.flag(LanceOptions.MERGE_SCHEMA).orElse(false),
+        options.flag(LanceOptions.OVERWRITE_SCHEMA));
   }
 
   /** With the sizes that a table's properties give, where these settings give none. */
@@ -49,7 +51,8 @@ record WriteSettings(
         maxBytesPerFile.or(table::maxBytesPerFile),
         format,
         vectorSizes,
-        mergeSchema);
+        mergeSchema,
+        overwriteSchema);
   }
 
   int rowsPerFile() {

@@ -1,0 +1,61 @@
+package io.tensorlane.connector.interop;
+
+import java.lang.reflect.Field;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.CacheManager;
+import org.apache.spark.sql.execution.CachedData;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+
+/** What Spark offers no one way to do with plans on all its lines. */
+public final class Plans {
+  private Plans() {}
+
+  /** A copy of a node with changed arguments, whose number differs between Spark's lines. */
+  public static LogicalPlan withArguments(LogicalPlan node, UnaryOperator<Object> change) {
+    return node.makeCopy(arguments(node).stream().map(change).toArray());
+  }
+
+  public static List<Object> arguments(LogicalPlan node) {
+    return IntStream.range(0, node.productArity()).mapToObj(node::productElement).toList();
+  }
+
+  /** Those of subqueries too. */
+  public static Stream<LogicalPlan> leaves(LogicalPlan plan) {
+    return Stream.concat(Stream.of(plan), ScalaCollections.toList(plan.subqueriesAll()).stream())
+        .flatMap(part -> ScalaCollections.toList(part.collectLeaves()).stream());
+  }
+
+  /** The analyzed plans whose rows are cached. */
+  public static List<LogicalPlan> cached(SparkSession spark) {
+    return entries(spark).stream().map(CachedData::plan).toList();
+  }
+
+  /** The analyzed plan that cached rows stand for. Empty if they were uncached since. */
+  public static Optional<LogicalPlan> behind(SparkSession spark, InMemoryRelation rows) {
+    return entries(spark).stream()
+        .filter(entry -> entry.cachedRepresentation().cacheBuilder().equals(rows.cacheBuilder()))
+        .map(CachedData::plan)
+        .findAny();
+  }
+
+  @SuppressWarnings("unchecked")
+  private static List<CachedData> entries(SparkSession spark) {
+    CacheManager caches = spark.sharedState().cacheManager();
+    if (caches.isEmpty()) {
+      return List.of();
+    }
+    try {
+      Field entries = CacheManager.class.getDeclaredField("cachedData");
+      entries.setAccessible(true);
+      return ScalaCollections.toList((scala.collection.Seq<CachedData>) entries.get(caches));
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("This Spark keeps its cached plans in an unknown way", e);
+    }
+  }
+}

@@ -1,0 +1,118 @@
+package io.tensorlane.connector.lance;
+
+import io.tensorlane.connector.interop.Plans;
+import io.tensorlane.connector.interop.ScalaCollections;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
+import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
+import org.apache.spark.sql.catalyst.plans.logical.AlterTableCommand;
+import org.apache.spark.sql.catalyst.plans.logical.Command;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.TableSpec;
+import org.apache.spark.sql.connector.catalog.CatalogManager;
+import org.apache.spark.sql.connector.catalog.CatalogPlugin;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.SparkStrategy;
+import org.apache.spark.sql.execution.command.AlterTableAddColumnsCommand;
+import org.apache.spark.sql.execution.command.TruncateTableCommand;
+import org.apache.spark.sql.execution.datasources.v2.AlterTableExec;
+import org.apache.spark.sql.execution.datasources.v2.TruncateTableExec;
+import org.apache.spark.sql.types.StructField;
+import scala.collection.immutable.Seq;
+import scala.runtime.BoxedUnit;
+
+/**
+ * Sends the statements that define a Lance table of the session catalog to {@link SessionTables}.
+ */
+final class SessionCommands extends SparkStrategy {
+  @Override
+  public Seq<SparkPlan> apply(LogicalPlan plan) {
+    return ScalaCollections.toSeq(
+        plan instanceof Command ? rerouted(plan).stream().toList() : List.of());
+  }
+
+  private Optional<SparkPlan> rerouted(LogicalPlan plan) {
+    if (plan instanceof AlterTableAddColumnsCommand add) {
+      return lanceTable(add.table())
+          .map(
+              table ->
+                  new AlterTableExec(
+                      tables(),
+                      table,
+                      ScalaCollections.toSeq(
+                          ScalaCollections.toList(add.colsToAdd()).stream()
+                              .map(SessionCommands::addition)
+                              .toList())));
+    } else if (plan instanceof TruncateTableCommand truncate
+        && truncate.partitionSpec().isEmpty()) {
+      return lanceTable(truncate.tableName())
+          .map(table -> new TruncateTableExec(tables().open(table), () -> BoxedUnit.UNIT));
+    }
+    List<Object> arguments = Plans.arguments(plan);
+    boolean defines =
+        arguments.stream()
+                .anyMatch(
+                    given ->
+                        given instanceof TableSpec spec
+                            && spec.provider().exists(LanceSource::isNamedBy))
+            && arguments.stream()
+                .anyMatch(
+                    given ->
+                        given instanceof ResolvedIdentifier name
+                            && isSessionCatalog(name.catalog()));
+    boolean alters =
+        plan instanceof AlterTableCommand alter
+            && alter.table() instanceof ResolvedTable table
+            && table.table() instanceof SessionTable
+            && isSessionCatalog(table.catalog());
+    return defines || alters
+        ? Optional.of(planLater(Plans.withArguments(plan, SessionCommands::inSessionTables)))
+        : Optional.empty();
+  }
+
+  private static Object inSessionTables(Object argument) {
+    return argument instanceof ResolvedIdentifier || argument instanceof ResolvedTable
+        ? Plans.withArguments(
+            (LogicalPlan) argument, part -> part instanceof CatalogPlugin ? tables() : part)
+        : argument;
+  }
+
+  private static boolean isSessionCatalog(CatalogPlugin catalog) {
+    return catalog.name().equalsIgnoreCase(CatalogManager.SESSION_CATALOG_NAME())
+        && !(catalog instanceof SessionTables);
+  }
+
+  /** For the older commands, which Spark 3.5 plans, and Spark 4 beside another session catalog. */
+  private static Optional<Identifier> lanceTable(TableIdentifier name) {
+    try {
+      org.apache.spark.sql.catalyst.catalog.CatalogTable table =
+          SparkSession.active().sessionState().catalog().getTempViewOrPermanentTableMetadata(name);
+      return SessionTables.isLance(table)
+          ? Optional.of(Identifier.of(new String[] {table.database()}, table.identifier().table()))
+          : Optional.empty();
+    } catch (Exception absent) {
+      // Spark's checked exception is not declared. Its command reports it.
+      return Optional.empty();
+    }
+  }
+
+  private static TableChange addition(StructField column) {
+    return TableChange.addColumn(
+        new String[] {column.name()},
+        column.dataType(),
+        column.nullable(),
+        column.getComment().getOrElse(() -> null));
+  }
+
+  private static SessionTables tables() {
+    SparkSession spark = SparkSession.active();
+    return new SessionTables(
+        spark, (TableCatalog) spark.sessionState().catalogManager().v2SessionCatalog());
+  }
+}

@@ -1,0 +1,368 @@
+package io.tensorlane.connector.lance;
+
+import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.connector.interop.Unchecked;
+import io.tensorlane.connector.lance.options.LanceOptions;
+import io.tensorlane.connector.lance.options.Locations;
+import io.tensorlane.connector.lance.read.DeclaredSchema;
+import io.tensorlane.connector.lance.sdk.Snapshot;
+import io.tensorlane.connector.lance.sdk.TableLayout;
+import io.tensorlane.connector.lance.sdk.TableMetadata;
+import io.tensorlane.connector.lance.sdk.VersionChoice;
+import io.tensorlane.connector.lance.store.TableLocation;
+import io.tensorlane.connector.lance.write.LanceWrite;
+import io.tensorlane.connector.lance.write.TableEdit;
+import io.tensorlane.connector.lance.write.WriteMode;
+import io.tensorlane.connector.lance.write.WriteRequest;
+import io.tensorlane.format.UsageException;
+import io.tensorlane.format.arrow.SparkSchemas;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogUtils;
+import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
+import org.apache.spark.sql.connector.catalog.CatalogV2Util;
+import org.apache.spark.sql.connector.catalog.Column;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.StagedTable;
+import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.catalog.TableCatalogCapability;
+import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/**
+ * The session catalog, for one statement on a Lance table. By itself that catalog tells a source of
+ * no CREATE or ALTER, and replaces a table by dropping it first.
+ */
+@SuppressWarnings(
+    "deprecation") // The forms that take columns are the ones that every Spark line calls.
+record SessionTables(SparkSession spark, TableCatalog session) implements StagingTableCatalog {
+  @Override
+  public Table createTable(
+      Identifier table, Column[] columns, Transform[] partitions, Map<String, String> properties) {
+    Table registered = register(table, columns, partitions, properties);
+    try {
+      Map<String, String> options = optionsOf(table);
+      TableLocation location = Locations.of(spark, options);
+      StructType declared = metadata(table).schema();
+      if (columns.length > 0 && !TableLayout.exists(location)) {
+        LanceWrite.writeEmpty(
+            NewTable.definition(
+                location, declared.asNullable(), WriteMode.CREATE_IF_ABSENT, properties));
+      }
+      Snapshot found = Snapshot.load(location, new VersionChoice.Latest());
+      DeclaredSchema.check(declared, found, spark.sessionState().conf().caseSensitiveAnalysis());
+      return registered;
+    } catch (RuntimeException e) {
+      session.dropTable(table);
+      throw e;
+    }
+  }
+
+  /** The name comes first, because Spark refuses a new managed table whose folder holds files. */
+  @Override
+  public StagedTable stageCreate(
+      Identifier table, Column[] columns, Transform[] partitions, Map<String, String> properties) {
+    return stageNew(table, columns, partitions, properties, WriteMode.CREATE);
+  }
+
+  @Override
+  public StagedTable stageReplace(
+      Identifier table, Column[] columns, Transform[] partitions, Map<String, String> properties)
+      throws NoSuchTableException {
+    if (!tableExists(table)) {
+      throw new NoSuchTableException(table);
+    }
+    return stageCreateOrReplace(table, columns, partitions, properties);
+  }
+
+  @Override
+  public StagedTable stageCreateOrReplace(
+      Identifier table, Column[] columns, Transform[] partitions, Map<String, String> properties) {
+    if (!tableExists(table)) {
+      return stageNew(table, columns, partitions, properties, WriteMode.REPLACE);
+    } else if (partitions.length > 0) {
+      throw NewTable.partitioned();
+    }
+    CatalogTable old = metadata(table);
+    String path = properties.get(PROP_LOCATION);
+    if (isLance(old) && (path == null || isSameFolder(path, old))) {
+      Map<String, String> options = optionsOf(table);
+      options.putAll(properties);
+      TableLocation location = Locations.of(spark, options);
+      Map<String, String> before = propertiesAt(location);
+      return new NewTable(
+          replacement(location, columns, properties),
+          () -> copyDefinition(table, location, before),
+          () -> {});
+    } else if (path == null || old.storage().locationUri().isEmpty() || overlap(path, old)) {
+      throw new UsageException(
+          "%s cannot be replaced here without removing its data before the new rows are complete. Give a LOCATION apart from its own, or drop it first."
+              .formatted(table));
+    }
+    Map<String, String> options = new HashMap<>(properties);
+    options.put(LanceOptions.PATH, folder(path).toString());
+    return new NewTable(
+        replacement(Locations.of(spark, options), columns, properties),
+        () -> {
+          session.dropTable(table);
+          register(table, columns, partitions, properties);
+        },
+        () -> {});
+  }
+
+  /** The Lance table first, since it is the one that may refuse. */
+  @Override
+  public Table alterTable(Identifier table, TableChange... changes) throws NoSuchTableException {
+    List<TableChange> shared =
+        Stream.of(changes)
+            .filter(
+                change ->
+                    !(change instanceof TableChange.SetProperty set
+                        && NewTable.isSparksOrSecret(set.property())))
+            .toList();
+    if (!shared.isEmpty()) {
+      TableEdit.runUnlessDone(open(table).target().version().location(), shared);
+    }
+    List<TableChange> ofColumns =
+        shared.stream().filter(TableChange.ColumnChange.class::isInstance).toList();
+    if (!ofColumns.isEmpty()) {
+      setColumns(table, listedAfter(table, ofColumns));
+    }
+    return session.alterTable(
+        table,
+        Stream.of(changes)
+            .filter(change -> !ofColumns.contains(change))
+            .toArray(TableChange[]::new));
+  }
+
+  /** The table's columns, but for those that the name has left out so far. */
+  private StructType listedAfter(Identifier table, List<TableChange> changes) {
+    Set<String> listed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    listed.addAll(List.of(metadata(table).schema().fieldNames()));
+    for (TableChange change : changes) {
+      if (change instanceof TableChange.AddColumn add) {
+        listed.add(add.fieldNames()[0]);
+      } else if (change instanceof TableChange.RenameColumn rename) {
+        listed.add(rename.newName());
+      }
+    }
+    return SparkSchemas.of(
+        open(table).snapshot().schema().getFields().stream()
+            .filter(column -> listed.contains(column.getName()))
+            .toList());
+  }
+
+  /** With no columns listed, so that it opens whatever the Lance table has. */
+  SessionTable open(Identifier table) {
+    Map<String, String> options = optionsOf(table);
+    return new SessionTable(
+        spark,
+        options,
+        TableLayout.exists(Locations.of(spark, options))
+            ? new StructType()
+            : metadata(table).schema());
+  }
+
+  static boolean isLance(CatalogTable table) {
+    return table.provider().exists(LanceSource::isNamedBy);
+  }
+
+  private StagedTable stageNew(
+      Identifier table,
+      Column[] columns,
+      Transform[] partitions,
+      Map<String, String> properties,
+      WriteMode mode) {
+    register(table, columns, partitions, properties);
+    try {
+      TableLocation location = Locations.of(spark, optionsOf(table));
+      if (mode == WriteMode.CREATE && TableLayout.exists(location)) {
+        throw new UsageException(
+            "%s cannot be created from a query, because there is a Lance table at %s already. Register that one with CREATE TABLE without AS SELECT, or replace its rows with CREATE OR REPLACE TABLE."
+                .formatted(table, location));
+      }
+      Map<String, String> before = propertiesAt(location);
+      return new NewTable(
+          replacement(location, columns, properties).inMode(mode),
+          () -> copyDefinition(table, location, before),
+          () -> session.dropTable(table));
+    } catch (RuntimeException e) {
+      session.dropTable(table);
+      throw e;
+    }
+  }
+
+  private static WriteRequest replacement(
+      TableLocation location, Column[] columns, Map<String, String> properties) {
+    return NewTable.definition(
+        location,
+        CatalogV2Util.v2ColumnsToStructType(columns).asNullable(),
+        WriteMode.REPLACE,
+        properties);
+  }
+
+  private Table register(
+      Identifier table, Column[] columns, Transform[] partitions, Map<String, String> properties) {
+    if (partitions.length > 0) {
+      throw NewTable.partitioned();
+    }
+    try {
+      return session.createTable(table, columns, partitions, properties);
+    } catch (AnalysisException e) {
+      throw Unchecked.raise(e);
+    }
+  }
+
+  /** Lists the columns and properties that a write has left the Lance table with. */
+  private void copyDefinition(
+      Identifier table, TableLocation location, Map<String, String> before) {
+    Schema written = Snapshot.load(location, new VersionChoice.Latest()).schema();
+    setColumns(table, SparkSchemas.of(written.getFields()));
+    Map<String, String> after = TableMetadata.properties(written);
+    try {
+      session.alterTable(
+          table,
+          Stream.concat(
+                  before.keySet().stream().map(TableChange::removeProperty),
+                  after.entrySet().stream()
+                      .map(set -> TableChange.setProperty(set.getKey(), set.getValue())))
+              .toArray(TableChange[]::new));
+    } catch (NoSuchTableException e) {
+      throw Unchecked.raise(e);
+    }
+  }
+
+  /** The session catalog's own way refuses to drop a column. */
+  private void setColumns(Identifier table, StructType columns) {
+    CatalogTable listed = metadata(table);
+    metastore()
+        .externalCatalog()
+        .alterTableDataSchema(listed.database(), listed.identifier().table(), columns);
+    metastore().refreshTable(listed.identifier());
+  }
+
+  private static Map<String, String> propertiesAt(TableLocation location) {
+    return Snapshot.find(location, new VersionChoice.Latest())
+        .map(table -> TableMetadata.properties(table.schema()))
+        .orElse(Map.of());
+  }
+
+  private boolean isSameFolder(String path, CatalogTable table) {
+    return folder(path).equals(new Path(table.location()));
+  }
+
+  private boolean overlap(String path, CatalogTable table) {
+    String one = folder(path) + "/";
+    String other = new Path(table.location()) + "/";
+    return one.startsWith(other) || other.startsWith(one);
+  }
+
+  /** Spark has qualified the location, and spells it as a path. */
+  private static Path folder(String path) {
+    return new Path(CatalogUtils.stringToURI(path));
+  }
+
+  private Map<String, String> optionsOf(Identifier table) {
+    CatalogTable listed = metadata(table);
+    Map<String, String> options = ScalaCollections.toJavaMap(listed.properties());
+    options.putAll(ScalaCollections.toJavaMap(listed.storage().properties()));
+    options.put(LanceOptions.PATH, CatalogUtils.URIToString(listed.location()));
+    return options;
+  }
+
+  private CatalogTable metadata(Identifier table) {
+    try {
+      return metastore()
+          .getTableMetadata(
+              new TableIdentifier(table.name(), scala.Option.apply(table.namespace()[0])));
+    } catch (AnalysisException e) {
+      throw Unchecked.raise(e);
+    }
+  }
+
+  private SessionCatalog metastore() {
+    return spark.sessionState().catalog();
+  }
+
+  @Override
+  public String name() {
+    return session.name();
+  }
+
+  @Override
+  public void initialize(String name, CaseInsensitiveStringMap options) {}
+
+  @Override
+  public Set<TableCatalogCapability> capabilities() {
+    return session.capabilities();
+  }
+
+  @Override
+  public boolean tableExists(Identifier table) {
+    return session.tableExists(table);
+  }
+
+  @Override
+  public Table loadTable(Identifier table) throws NoSuchTableException {
+    return session.loadTable(table);
+  }
+
+  @Override
+  public Identifier[] listTables(String[] namespace) throws NoSuchNamespaceException {
+    return session.listTables(namespace);
+  }
+
+  @Override
+  public boolean dropTable(Identifier table) {
+    return session.dropTable(table);
+  }
+
+  @Override
+  public void renameTable(Identifier from, Identifier to)
+      throws NoSuchTableException, TableAlreadyExistsException {
+    session.renameTable(from, to);
+  }
+
+  // Spark 3.5 demands these four, and calls only those above.
+
+  @Override
+  public Table createTable(
+      Identifier table, StructType schema, Transform[] partitions, Map<String, String> properties) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public StagedTable stageCreate(
+      Identifier table, StructType schema, Transform[] partitions, Map<String, String> properties) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public StagedTable stageReplace(
+      Identifier table, StructType schema, Transform[] partitions, Map<String, String> properties) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public StagedTable stageCreateOrReplace(
+      Identifier table, StructType schema, Transform[] partitions, Map<String, String> properties) {
+    throw new UnsupportedOperationException();
+  }
+}
