@@ -20,6 +20,11 @@ def index_then_update_in_place(path):
     lance.dataset(path).optimize.optimize_indices()
 
 
+def delete_then_index(path, condition, column):
+    lance.dataset(path).delete(condition)
+    index(path, column)
+
+
 def count(path, *filters):
     print([lance.dataset(path).to_table(filter=condition).num_rows for condition in filters])
 

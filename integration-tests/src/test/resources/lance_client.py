@@ -8,6 +8,7 @@ from pathlib import Path
 import lance
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 from lance.optimize import Compaction
 
 
@@ -42,6 +43,18 @@ def set_writer_flag(path, flags):
     field.append(value)
     message = data[start + 4 : start + 4 + length] + field
     file.write_bytes(data[:start] + struct.pack("<I", len(message)) + message + data[-16:])
+
+
+def same_as_parquet(*paths):
+    """Prints each table that has other rows, in any version, than the Parquet files beside it."""
+    for path in paths:
+        expected = pq.read_table(path + ".parquet").sort_by("id").to_pylist()
+        for version in lance.dataset(path).versions():
+            try:
+                if lance.dataset(path, version=version["version"]).to_table().to_pylist() != expected:
+                    print(Path(path).name, version["version"], "differs")
+            except (OSError, ValueError) as error:
+                print(Path(path).name, version["version"], str(error)[:200])
 
 
 def write_narrow(path):

@@ -1,12 +1,12 @@
 package io.tensorlane.lance;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.io.IOException;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -42,19 +42,32 @@ class EncodingFaultsTest extends LanceTestBase {
     assertSameRows(load(), rows);
   }
 
-  static Stream<String> unreadable() {
+  static Stream<String> misreadAsLanceWritesThem() {
     return Stream.of(
         nullStructsAndLists(1000),
         "if(id % 2 = 0, array(null, named_struct('lists', array(array(1)))), null) AS c");
   }
 
   @ParameterizedTest
-  @MethodSource("unreadable")
-  void whatLanceWouldMisreadIsNotCommitted(String column) throws IOException {
-    assertThat(
-            messages(catchThrowable(() -> append("SELECT " + column + " FROM range(0, 90, 1, 1)"))))
-        .contains("column 'c'", "Lance 7.0.0 misreads");
-    assertThat(dataFiles()).isEmpty();
+  @MethodSource("misreadAsLanceWritesThem")
+  void whatLanceWouldMisreadIsStoredInOtherPages(String column) {
+    Dataset<Row> rows = spark.range(0, 90, 1, 1).selectExpr(column);
+    writer(rows).save(path());
+    assertSameRows(load(), rows);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "binary(repeat(string(id % 10), 262144))",
+        "binary(concat(id, repeat('a', 262144)))",
+        "array_repeat(0L, 32768)"
+      })
+  void largeValuesAfterNullsComeInSmallBatches(String value) {
+    append("SELECT if(id < 16, null, %s) AS v FROM range(0, 216, 1, 1)".formatted(value));
+    SparkPlan scan = runScan(load().selectExpr("hash(v)"));
+    // 50 MB in all.
+    assertThat(scan.metrics().apply("batchesRead").value()).isGreaterThan(10);
   }
 
   @Test

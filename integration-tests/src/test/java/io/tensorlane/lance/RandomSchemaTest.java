@@ -1,7 +1,6 @@
 package io.tensorlane.lance;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.util.List;
 import org.apache.spark.sql.DataFrameWriter;
@@ -15,19 +14,17 @@ class RandomSchemaTest extends LanceTestBase {
   void roundTripsThroughBothReaders() {
     long first = Long.getLong("tensorlane.firstSeed", 0);
     long seeds = Long.getLong("tensorlane.seeds", 30);
-    long stored = 0;
+
     for (long seed = first; seed < first + seeds; seed++) {
       try {
-        stored += roundTrips(seed) ? 1 : 0;
+        roundTrips(seed);
       } catch (AssertionError e) {
         throw new AssertionError("Seed " + seed, e);
       }
     }
-    assertThat(stored).isGreaterThan(seeds * 3 / 4);
   }
 
-  /** Gives false if the rows are of the kind that is refused because Lance would misread them. */
-  private boolean roundTrips(long seed) {
+  private void roundTrips(long seed) {
     RandomData data = new RandomData(seed);
     Dataset<Row> rows = data.rows(spark, data.struct(3, 5), data.pick(List.of(1, 130, 330)));
     DataFrameWriter<Row> writer =
@@ -36,11 +33,7 @@ class RandomSchemaTest extends LanceTestBase {
             .option("batch_size", data.pick(List.of(7, 64, 1000)))
             .option("max_rows_per_file", data.pick(List.of(50, 1000)))
             .option("file_format_version", data.pick(List.of("2.1", "2.1", "2.2")));
-    Throwable refusal = catchThrowable(() -> writer.save(path()));
-    if (refusal != null) {
-      assertThat(messages(refusal)).contains("Lance 7.0.0 misreads");
-      return false;
-    }
+    writer.save(path());
 
     assertThat(load().schema()).isEqualTo(rows.schema());
     for (boolean columnar : List.of(true, false)) {
@@ -59,6 +52,5 @@ class RandomSchemaTest extends LanceTestBase {
           table.orderBy(table.col("id").desc()).limit(50),
           rows.orderBy(rows.col("id").desc()).limit(50));
     }
-    return true;
   }
 }

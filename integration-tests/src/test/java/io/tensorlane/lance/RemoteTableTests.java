@@ -2,7 +2,6 @@ package io.tensorlane.lance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tensorlane.api.LanceTable;
 import io.tensorlane.connector.lance.LanceCatalog;
@@ -66,26 +65,13 @@ abstract class RemoteTableTests extends LanceTestBase {
   }
 
   @Test
-  void whatLanceWouldMisreadIsNotCommitted() {
-    Dataset<Row> sound =
+  void whatLanceWouldMisreadIsStoredInOtherPages() {
+    Dataset<Row> rows =
         spark
             .range(0, 90, 1, 1)
-            .selectExpr(
-                "string(id) AS text",
-                "array(id) AS list",
-                EncodingFaultsTest.nullStructsAndLists(100),
-                "id");
-    writer(sound).option("max_rows_per_file", 50).save(path());
-    assertThat(
-            messages(
-                catchThrowable(
-                    () ->
-                        append(
-                            "SELECT id, "
-                                + EncodingFaultsTest.nullStructsAndLists(1000)
-                                + " FROM range(0, 90, 1, 1)"))))
-        .contains("column 'c'", "Lance 7.0.0 misreads");
-    assertSameRows(load(), sound);
+            .selectExpr("array(id) AS list", EncodingFaultsTest.nullStructsAndLists(1000), "id");
+    writer(rows).option("max_rows_per_file", 50).save(path());
+    assertSameRows(load(), rows);
   }
 
   @Test

@@ -136,13 +136,19 @@ class RowChangeTest extends LanceTestBase {
 
   @Test
   void aTableWithACharColumnTakesEveryChange() {
-    sql("CREATE TABLE $t (id BIGINT, c CHAR(5), v VARCHAR(3))");
+    sql("REPLACE TABLE $t (id BIGINT, c CHAR(5), v VARCHAR(3))");
     sql("INSERT INTO $t VALUES (1, 'a', 'x'), (2, 'b', 'y'), (3, 'c', 'z')");
+    assertThat(failureOf("DELETE FROM $t WHERE d = 'a'")).contains("UNRESOLVED_COLUMN");
+    assertThat(failureOf("UPDATE $t SET c = 'too long' WHERE id = 1")).contains("length");
     sql("DELETE FROM $t WHERE c = 'a' AND id % 2 = 1");
     sql("UPDATE $t SET c = 'bb' WHERE c = 'b'");
     sql(
         "MERGE INTO $t t USING (VALUES (3L, 'd', 'd'), (4L, 'e', 'e')) s(id, c, v) ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
     assertThat(text(load().sort("id")))
         .containsExactly("{2, bb   , y}", "{3, d    , d}", "{4, e    , e}");
+    sql("DELETE FROM $t t WHERE EXISTS (SELECT * FROM VALUES ('e    ') s(c) WHERE s.c = t.c)");
+    assertThat(ids(load())).containsExactly(2L, 3L);
+    sql("DELETE FROM $t");
+    assertThat(load().count()).isZero();
   }
 }

@@ -26,7 +26,6 @@ public final class StoreJob {
         SparkSession.builder()
             .master("local[1]")
             .config("spark.ui.enabled", false)
-            .config("spark.sql.extensions", "io.tensorlane.connector.lance.SecretsExtension")
             .config("spark.sql.catalog.lance.secret.storage.sas_key", "hunter2-c")
             .config("spark.eventLog.enabled", true)
             .config("spark.eventLog.compress", false)
@@ -65,7 +64,7 @@ public final class StoreJob {
           "CREATE TABLE lance.a AS SELECT * FROM lance.`s3://bucket/stream`",
           "CREATE TABLE lance.b (id BIGINT)" + clause + ")",
           "CREATE TABLE lance.p (id INT) TBLPROPERTIES ('storage.account_key' 'hunter2-d')",
-"CREATE OR REPLACE TABLE lance.b" + clause + ") AS SELECT * FROM lance.a",
+          "CREATE OR REPLACE TABLE lance.b" + clause + ") AS SELECT * FROM lance.a",
           "CREATE TEMPORARY VIEW v" + clause + ", path 's3://bucket/path')",
           "CREATE TABLE s (id BIGINT)" + clause + ")",
           "INSERT INTO s SELECT * FROM v",

@@ -1,7 +1,10 @@
 package io.tensorlane.lance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.tensorlane.connector.lance.LanceCatalog;
 import io.tensorlane.support.Python;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -10,6 +13,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
@@ -18,13 +22,20 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.streaming.Trigger;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Runs random operations on a table and on a copy in memory, and compares every version. */
+/**
+ * Runs random operations on a table and on a copy in memory, and compares every version. Each one
+ * names the table by its path, in a Lance catalog or in the session's, and any name may be cached.
+ */
 class TableModelTest extends LanceTestBase {
   private static final int STEPS = 40;
+  private static final String LISTED = "modelled";
 
   /** A column is a function of a number, so that the model needs only the numbers. */
   private enum Kind {
@@ -60,6 +71,8 @@ class TableModelTest extends LanceTestBase {
   private final Set<Long> tagged = new HashSet<>();
   private final List<String> done = new ArrayList<>();
   private Model model = new Model(new LinkedHashMap<>(Map.of("a", Kind.NUMBER)), new TreeMap<>());
+  private final List<String> names = new ArrayList<>();
+  private final Set<String> cached = new HashSet<>();
   private Random random;
   private long nextId;
 
@@ -68,12 +81,22 @@ class TableModelTest extends LanceTestBase {
     return IntStream.range(first, first + Integer.getInteger("tensorlane.histories", 2));
   }
 
+  @AfterEach
+  void forget() {
+    spark.catalog().clearCache();
+    spark.sql("DROP TABLE IF EXISTS " + LISTED);
+  }
+
   @ParameterizedTest
   @MethodSource("seeds")
   void everyVersionMatchesTheModel(int seed) throws Exception {
     random = new Random(seed);
     sql("CREATE TABLE $t (id BIGINT, a BIGINT) TBLPROPERTIES (max_rows_per_file = 9)");
     versions.put(1L, model.copy());
+    spark.conf().set("spark.sql.catalog.c", LanceCatalog.class.getName());
+    spark.conf().set("spark.sql.catalog.c.root", folder.toString());
+    names.addAll(List.of(name(), "c.table", LISTED));
+    register();
     List<Runnable> operations =
         List.of(
             this::insert,
@@ -95,18 +118,32 @@ class TableModelTest extends LanceTestBase {
             this::index,
             this::restore,
             this::tag,
-            this::vacuum);
+            this::vacuum,
+            this::replaceWhere,
+            this::replaceFromItself,
+            this::replaceFromItself,
+            this::fail,
+            this::fail,
+            this::cache,
+            this::cache,
+            this::stream,
+            this::otherClient);
     for (int step = 0; step < STEPS; step++) {
       long before = latestVersion();
+      List<String> columns = List.copyOf(model.columns.keySet());
+      List<Kind> kinds = List.copyOf(model.columns.values());
       operations.get(step == 0 ? 0 : random.nextInt(operations.size())).run();
       LongStream.rangeClosed(before + 1, latestVersion())
           .forEach(version -> versions.put(version, model.copy()));
+      if (!columns.equals(List.copyOf(model.columns.keySet()))
+          || !kinds.equals(List.copyOf(model.columns.values()))) {
+        register();
+      }
       assertMatches(load(), model);
-      long from = random.nextLong(nextId);
-      assertThat(ids(load().where("id BETWEEN %d AND %d".formatted(from, from + 9))))
-          .as("%s", done)
-          .isEqualTo(
-              model.rows.keySet().stream().filter(id -> id >= from && id <= from + 9).toList());
+      for (String name : cached) {
+        assertMatches(spark.table(name), model);
+      }
+      assertFilters(spark.table(pick(names)));
     }
     versions.forEach(
         (version, old) -> assertMatches(reader().option("version", version).load(path()), old));
@@ -121,6 +158,40 @@ class TableModelTest extends LanceTestBase {
                   .toList()
                   .toString());
     }
+  }
+
+  /** An index answers the first half of the filter, and Lance the second from its matches. */
+  private void assertFilters(Dataset<Row> table) {
+    long from = random.nextLong(nextId);
+    String column = anyColumn();
+    Dataset<Row> found = table.where("id >= %d AND %s IS NOT NULL".formatted(from / 2, column));
+    found = model.columns.get(column) == Kind.NUMBER ? found.where(column + " > 40") : found;
+    long least = model.columns.get(column) == Kind.NUMBER ? 41 : Long.MIN_VALUE;
+    List<Long> expected =
+        model.rows.keySet().stream()
+            .filter(id -> id >= from / 2)
+            .filter(
+                id ->
+                    Optional.ofNullable(model.rows.get(id).get(column))
+                        .filter(value -> value >= least)
+                        .isPresent())
+            .toList();
+    assertThat(ids(found)).as("%s", done).isEqualTo(expected);
+    assertThat(found.select("id").as(Encoders.LONG()).takeAsList(2))
+        .as("%s", done)
+        .hasSize(Math.min(2, expected.size()))
+        .isSubsetOf(expected);
+  }
+
+  /** The session catalog keeps a list of the columns, which other names do not change. */
+  private void register() {
+    spark.sql("DROP TABLE IF EXISTS " + LISTED);
+    spark.sql("CREATE TABLE %s USING lance LOCATION '%s'".formatted(LISTED, path()));
+    cached.remove(LISTED);
+  }
+
+  private <T> T pick(List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
   }
 
   private void assertMatches(Dataset<Row> table, Model expected) {
@@ -154,8 +225,17 @@ class TableModelTest extends LanceTestBase {
   }
 
   private void run(String statement) {
-    done.add(statement);
-    sql(statement);
+    // Spark 3.5 sends only the simplest statements to a table of its own catalog.
+    boolean anyName =
+        !SPARK_3
+            || statement.matches(
+                "(INSERT INTO \\$t SELECT|CREATE OR REPLACE|ALTER TABLE \\$t ADD).*");
+    String name = pick(anyName ? names : names.subList(0, 2));
+    done.add(
+        statement
+            .replace("$t", name)
+            .replace("$l", name.equals(LISTED) ? "LOCATION '%s'".formatted(path()) : ""));
+    spark.sql(done.get(done.size() - 1));
   }
 
   /** A query for rows whose numbers are all the value, which the model takes too. */
@@ -230,6 +310,98 @@ class TableModelTest extends LanceTestBase {
     run(
         "INSERT INTO $t REPLACE WHERE id >= %d AND id < %d %s"
             .formatted(from, from + 12, put(from, from + 5, random.nextInt(100))));
+  }
+
+  private void replaceWhere() {
+    long from = random.nextLong(nextId);
+    done.add("replaceWhere from " + from);
+    model.rows.keySet().removeIf(id -> id >= from && id % 2 == 0);
+    long even = from + from % 2;
+    writer(put(even, even + 1, random.nextInt(100)))
+        .mode("overwrite")
+        .option("replaceWhere", "id >= %d AND id %% 2 = 0".formatted(from))
+        .save(path());
+  }
+
+  private void replaceFromItself() {
+    int rest = random.nextInt(7);
+    if (!SPARK_3 && random.nextBoolean()) {
+      done.add("saveAsTable without " + rest);
+      writer(spark.table(LISTED).where("id % 7 <> " + rest))
+          .option("path", path())
+          .mode("overwrite")
+          .saveAsTable(LISTED);
+    } else {
+      run(
+          "CREATE OR REPLACE TABLE $t USING lance $l TBLPROPERTIES (max_rows_per_file = 9) AS SELECT * FROM $t WHERE id % 7 <> "
+              + rest);
+    }
+    model.rows.keySet().removeIf(id -> id % 7 == rest);
+  }
+
+  private void fail() {
+    Model before = model.copy();
+    String rows =
+        "SELECT * FROM (%s) WHERE id < %d OR raise_error('boom') IS NULL"
+            .formatted(put(nextId, nextId + 20, 1), nextId - 2);
+    model = before;
+    String statement =
+        pick(
+            List.of(
+                "INSERT INTO $t %s",
+                "INSERT OVERWRITE $t %s",
+                "CREATE OR REPLACE TABLE $t USING lance $l AS %s",
+                "MERGE INTO $t t USING (%s) s ON t.id = s.id WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT *"));
+    long version = latestVersion();
+    assertThat(messages(catchThrowable(() -> run(statement.formatted(rows))))).contains("boom");
+    assertThat(latestVersion()).isEqualTo(version);
+  }
+
+  private void cache() {
+    String name = pick(names);
+    done.add("cache " + name);
+    spark.sql("CACHE TABLE " + name);
+    cached.add(name);
+  }
+
+  private void stream() {
+    done.add("stream");
+    String source = folder.resolve("source-" + done.size()).toString();
+    writer(put(nextId, nextId + 5, random.nextInt(100))).save(source);
+    assertThatCode(
+            () ->
+                spark
+                    .readStream()
+                    .format("lance")
+                    .load(source)
+                    .writeStream()
+                    .format("lance")
+                    .trigger(Trigger.AvailableNow())
+                    .option("checkpointLocation", source + "-checkpoint")
+                    .start(path())
+                    .awaitTermination())
+        .doesNotThrowAnyException();
+  }
+
+  /** Python's lance 0.38 deletes rows, and then builds a zone map that would lose others. */
+  private void otherClient() {
+    long below = random.nextLong(nextId) / 2;
+    if (Python.isPresent() && model.rows.keySet().stream().anyMatch(id -> id >= below)) {
+      done.add("Python deletes below " + below);
+      model.rows.keySet().removeIf(id -> id < below);
+      assertThatCode(
+              () ->
+                  Python.run(
+                      folder,
+                      "index_peer.py",
+                      "delete_then_index",
+                      path(),
+                      "id < " + below,
+                      "id=" + pick(List.of("ZONEMAP", "BTREE"))))
+          .doesNotThrowAnyException();
+      // As for any source, Spark's cache knows nothing of other processes.
+      cached.forEach(spark.catalog()::refreshTable);
+    }
   }
 
   private void addColumn() {

@@ -3,8 +3,6 @@ package io.tensorlane.connector.interop;
 import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -15,15 +13,6 @@ import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 /** What Spark offers no one way to do with plans on all its lines. */
 public final class Plans {
   private Plans() {}
-
-  /** A copy of a node with changed arguments, whose number differs between Spark's lines. */
-  public static LogicalPlan withArguments(LogicalPlan node, UnaryOperator<Object> change) {
-    return node.makeCopy(arguments(node).stream().map(change).toArray());
-  }
-
-  public static List<Object> arguments(LogicalPlan node) {
-    return IntStream.range(0, node.productArity()).mapToObj(node::productElement).toList();
-  }
 
   /** Those of subqueries too. */
   public static Stream<LogicalPlan> leaves(LogicalPlan plan) {

@@ -1,6 +1,7 @@
 package io.tensorlane.connector.lance;
 
 import io.tensorlane.connector.interop.SessionHooks;
+import io.tensorlane.connector.interop.ViewRefresh;
 import io.tensorlane.connector.lance.options.StorageOptions;
 import io.tensorlane.connector.lance.search.VectorSearchFunction;
 import org.apache.spark.sql.SparkSession;
@@ -27,7 +28,7 @@ public final class LanceExtension implements SparkSessionExtensionsProvider {
   static void addHooks() {
     SessionHooks.addStrategy(new SessionCommands());
     SessionHooks.addStrategy(new WriteSources());
-    SessionHooks.addStrategy(new ViewRefresh());
+    SessionHooks.addOptimization(new ViewRefresh());
   }
 
   @Override
@@ -36,8 +37,10 @@ public final class LanceExtension implements SparkSessionExtensionsProvider {
     extensions.injectCheckRule(
         spark -> {
           prepare(spark);
-          return ViewRefresh::check;
+          return ViewRefresh::afterAnalysis;
         });
+    extensions.injectPostHocResolutionRule(spark -> new PaddedTargets());
+    extensions.injectPostHocResolutionRule(HideSecrets::new);
     SchemaEvolutionGuard.inject(extensions);
     return BoxedUnit.UNIT;
   }

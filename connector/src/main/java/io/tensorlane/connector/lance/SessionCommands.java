@@ -1,6 +1,6 @@
 package io.tensorlane.connector.lance;
 
-import io.tensorlane.connector.interop.Plans;
+import io.tensorlane.connector.interop.CaseClasses;
 import io.tensorlane.connector.interop.ScalaCollections;
 import java.util.List;
 import java.util.Optional;
@@ -54,7 +54,7 @@ final class SessionCommands extends SparkStrategy {
       return lanceTable(truncate.tableName())
           .map(table -> new TruncateTableExec(tables().open(table), () -> BoxedUnit.UNIT));
     }
-    List<Object> arguments = Plans.arguments(plan);
+    List<Object> arguments = CaseClasses.fields(plan);
     boolean defines =
         arguments.stream()
                 .anyMatch(
@@ -72,13 +72,13 @@ final class SessionCommands extends SparkStrategy {
             && table.table() instanceof SessionTable
             && isSessionCatalog(table.catalog());
     return defines || alters
-        ? Optional.of(planLater(Plans.withArguments(plan, SessionCommands::inSessionTables)))
+        ? Optional.of(planLater(CaseClasses.copy(plan, SessionCommands::inSessionTables)))
         : Optional.empty();
   }
 
   private static Object inSessionTables(Object argument) {
     return argument instanceof ResolvedIdentifier || argument instanceof ResolvedTable
-        ? Plans.withArguments(
+        ? CaseClasses.copy(
             (LogicalPlan) argument, part -> part instanceof CatalogPlugin ? tables() : part)
         : argument;
   }

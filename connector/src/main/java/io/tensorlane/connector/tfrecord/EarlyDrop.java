@@ -1,5 +1,6 @@
 package io.tensorlane.connector.tfrecord;
 
+import io.tensorlane.connector.interop.Callers;
 import io.tensorlane.connector.interop.CaseClasses;
 import io.tensorlane.connector.interop.ScalaCollections;
 import java.util.List;

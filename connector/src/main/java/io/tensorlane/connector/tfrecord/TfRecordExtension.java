@@ -2,6 +2,7 @@ package io.tensorlane.connector.tfrecord;
 
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.interop.SessionHooks;
+import io.tensorlane.connector.interop.ViewRefresh;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
@@ -33,12 +34,8 @@ public final class TfRecordExtension implements SparkSessionExtensionsProvider {
                   prepareActiveSession();
                   return new TableOptionsCheck();
                 }));
-    extensions.injectCheckRule(
-        session ->
-            plan -> {
-              ViewRefresh.afterAnalysis(plan);
-              return BoxedUnit.UNIT;
-            });
+
+    extensions.injectCheckRule(session -> ViewRefresh::afterAnalysis);
     return BoxedUnit.UNIT;
   }
 

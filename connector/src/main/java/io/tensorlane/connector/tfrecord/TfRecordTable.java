@@ -2,6 +2,7 @@ package io.tensorlane.connector.tfrecord;
 
 import io.tensorlane.connector.interop.JavaFileTable;
 import io.tensorlane.connector.interop.SessionHooks;
+import io.tensorlane.connector.interop.ViewRefresh;
 import io.tensorlane.connector.scan.DirectScanStrategy;
 import io.tensorlane.format.UsageException;
 import java.util.List;
@@ -23,7 +24,8 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
 /** The files behind one {@code load()}. */
-final class TfRecordTable extends JavaFileTable implements SupportsMetadataColumns {
+final class TfRecordTable extends JavaFileTable
+    implements SupportsMetadataColumns, ViewRefresh.Refreshable {
   private final String name;
   private final SparkSession session;
   private final CaseInsensitiveStringMap options;
@@ -99,7 +101,8 @@ final class TfRecordTable extends JavaFileTable implements SupportsMetadataColum
   }
 
   /** Lists the files again, also for a cached plan that has another {@code load()} of them. */
-  void refresh() {
+  @Override
+  public void refresh() {
     fileIndex().refresh();
     if (fileIndex().rootPaths().nonEmpty()) {
       session.catalog().refreshByPath(fileIndex().rootPaths().head().toString());

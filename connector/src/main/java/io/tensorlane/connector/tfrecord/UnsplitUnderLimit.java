@@ -52,7 +52,7 @@ final class UnsplitUnderLimit extends Rule<LogicalPlan> {
                   files.sparkSession()));
     }
     if (unsplit != null) {
-      unsplit.copyTagsFrom(plan);
+
       return unsplit;
     }
     boolean limitsChildren =

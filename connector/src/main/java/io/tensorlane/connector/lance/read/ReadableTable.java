@@ -2,6 +2,7 @@ package io.tensorlane.connector.lance.read;
 
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.interop.SessionHooks;
+import io.tensorlane.connector.interop.ViewRefresh;
 import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.sdk.Snapshot;
 import io.tensorlane.connector.options.Options;
@@ -24,7 +25,8 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
 /** One version of a table, as Spark reads it. */
-public abstract class ReadableTable implements SupportsRead, SupportsMetadataColumns {
+public abstract class ReadableTable
+    implements SupportsRead, SupportsMetadataColumns, ViewRefresh.Refreshable {
   protected final SparkSession spark;
 
   protected ReadableTable(SparkSession spark) {
@@ -33,9 +35,6 @@ public abstract class ReadableTable implements SupportsRead, SupportsMetadataCol
   }
 
   protected abstract Snapshot snapshot();
-
-  /** Moves on to the version that loading the table again would give, for REFRESH TABLE. */
-  public abstract void refresh();
 
   public boolean isTimeTravel() {
     return false;

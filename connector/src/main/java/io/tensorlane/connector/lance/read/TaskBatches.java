@@ -88,11 +88,16 @@ final class TaskBatches implements AutoCloseable {
     return scan.projection().storedCount() >= MANY_COLUMNS;
   }
 
-  /** The size on disk says little about values that compress well, or about one column of many. */
+  /**
+   * The pages bound each column wherever its large values lie, and the first rows give the sum of
+   * all.
+   */
   private double sampleRowBytes(LancePartition partition) {
     try (BatchStream sample = open(scan.request().sample(SAMPLE_ROWS), partition, SAMPLE_ROWS)) {
       ArrowBatch rows = scan.projection().bind(sample.fields());
-      return load(sample, rows) ? LongStream.of(rows.rowBytes()).average().orElse(1) : 1;
+      return Math.max(
+          sample.densestRowBytes(),
+          load(sample, rows) ? LongStream.of(rows.rowBytes()).average().orElse(1) : 1);
     }
   }
 

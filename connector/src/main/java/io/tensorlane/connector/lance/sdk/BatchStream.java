@@ -17,6 +17,7 @@ import org.lance.ipc.ScanOptions;
 public final class BatchStream implements AutoCloseable {
   private final SharedTable table;
   private final RowSelection rows;
+  private final @Nullable List<String> columns;
   private final BufferAllocator allocator = ArrowMemory.child("scan");
   private final ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator);
   private final BatchFetcher batches;
@@ -33,6 +34,7 @@ public final class BatchStream implements AutoCloseable {
       int batchRows,
       boolean readAhead) {
     this.rows = rows;
+    columns = request.columns();
     // Closing waits for the batch that is read ahead, which under a filter may be far off.
     batches =
         new BatchFetcher(
@@ -41,13 +43,18 @@ public final class BatchStream implements AutoCloseable {
     boolean started = false;
     try {
       openedTable = table.open();
-      start(ScanOptionsFactory.of(request, rows, batchRows), request.columns());
+      start(ScanOptionsFactory.of(request, rows, batchRows));
       started = true;
     } finally {
       if (!started) {
         close();
       }
     }
+  }
+
+  /** From the files' metadata: the bytes of a row's largest column, where the rows are largest. */
+  public double densestRowBytes() {
+    return table.densestRowBytes(rows.fragmentIds(), columns);
   }
 
   /** Whether the table was not yet open in this JVM. */
@@ -110,7 +117,7 @@ public final class BatchStream implements AutoCloseable {
     }
   }
 
-  private void start(ScanOptions options, @Nullable List<String> columns) {
+  private void start(ScanOptions options) {
     try {
       scanner = table.newScan(options, columns);
       CData.openStream(scanner, stream);

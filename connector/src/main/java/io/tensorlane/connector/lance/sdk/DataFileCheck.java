@@ -1,8 +1,9 @@
 package io.tensorlane.connector.lance.sdk;
 
-import static io.tensorlane.connector.lance.sdk.FileMetadata.FOOTER_BYTES;
-import static io.tensorlane.connector.lance.sdk.FileMetadata.TABLE_ENTRY_BYTES;
+import static io.tensorlane.connector.lance.pages.FileMetadata.FOOTER_BYTES;
+import static io.tensorlane.connector.lance.pages.FileMetadata.TABLE_ENTRY_BYTES;
 
+import io.tensorlane.connector.lance.pages.FileMetadata;
 import io.tensorlane.connector.lance.store.StoredFile;
 import io.tensorlane.connector.lance.store.TableFolder;
 import io.tensorlane.connector.lance.store.TableLocation;

@@ -2,6 +2,7 @@ package io.tensorlane.connector.lance.sdk;
 
 import io.tensorlane.format.arrow.FieldKeys;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -55,6 +56,18 @@ public final class FieldIds {
                 IntStream.concat(
                     Stream.ofNullable(field.getMetadata().get(KEY)).mapToInt(Integer::parseInt),
                     all(field.getChildren())));
+  }
+
+  /** The fields at any depth. */
+  static Map<Integer, Field> byId(List<Field> fields) {
+    Map<Integer, Field> found = new HashMap<>();
+    for (Field field : fields) {
+      if (field.getMetadata().containsKey(KEY)) {
+        found.put(Integer.valueOf(field.getMetadata().get(KEY)), field);
+      }
+      found.putAll(byId(field.getChildren()));
+    }
+    return found;
   }
 
   /** Whether a file that was written for one field is right for the other. */

@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.apache.arrow.vector.TypeLayout;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
@@ -81,7 +82,12 @@ final class PageEncodings {
               ? Layout.FULLZIP
               : choose(first, batch);
       layouts[fields.size()] = layout;
-      fields.add(marked(column, layout, batch.subList(first, leaves.size()).iterator()));
+      fields.add(
+          marked(
+              column,
+              layout,
+              leaves.stream().skip(first).anyMatch(Leaf::listInStruct),
+              batch.subList(first, leaves.size()).iterator()));
     }
     schema = new Schema(fields, plain.getCustomMetadata());
   }
@@ -137,14 +143,16 @@ final class PageEncodings {
     return !field.getType().isComplex() || field.getType() instanceof ArrowType.FixedSizeList;
   }
 
-  private static Field marked(Field field, Layout layout, Iterator<LeafProfile> profiles) {
+  private static Field marked(
+      Field field, Layout layout, boolean listInStruct, Iterator<LeafProfile> profiles) {
     Map<String, String> metadata = new TreeMap<>(field.getMetadata());
     if (layout != Layout.ANY) {
       metadata.put("lance-encoding:structural-encoding", layout.name().toLowerCase(Locale.ROOT));
     }
     List<Field> children = field.getChildren();
     if (!isLeaf(field)) {
-      children = children.stream().map(child -> marked(child, layout, profiles)).toList();
+      children =
+          children.stream().map(child -> marked(child, layout, listInStruct, profiles)).toList();
     } else if (profiles.hasNext()) {
       LeafProfile values = profiles.next();
       // A dictionary is made of mini-blocks. And Lance builds one to learn that it does not pay.
@@ -154,6 +162,11 @@ final class PageEncodings {
       if (values.sample().seemsUnique()
           && (values.widestBytes() <= MAX_ID_BYTES || values.sample().seemsCompressed())) {
         metadata.put("lance-encoding:compression", "none");
+      } else if (listInStruct
+          && TypeLayout.getTypeBufferCount(field.getType()) > 2
+          && !fitsMiniBlock(values)) {
+        // A repair can expand these, and not those of Lance's other choice, FSST.
+        metadata.put("lance-encoding:compression", "zstd");
       }
     }
     return new Field(

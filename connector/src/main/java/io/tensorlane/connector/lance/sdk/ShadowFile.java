@@ -16,6 +16,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.hadoop.fs.FileUtil;
 import org.jspecify.annotations.Nullable;
+import org.lance.fragment.DataFile;
 
 /**
  * A passing local copy of those columns of a data file that Lance might misread. Only Lance can
@@ -69,7 +70,9 @@ final class ShadowFile {
   }
 
   void requireReadable() throws InterruptedException {
-    new WrittenFragments(writer.finish()).seal(folder, copied);
+    for (DataFile file : new WrittenFragments(writer.finish()).files()) {
+      DataFileCheck.run(folder, file).requireReadable(copied);
+    }
   }
 
   void discard() {

@@ -7,8 +7,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 import org.lance.Dataset;
@@ -79,6 +81,19 @@ final class SharedTable {
     return dataset().newScan(options);
   }
 
+  /** What a row of the largest of these columns takes, where the fragments' rows are largest. */
+  double densestRowBytes(List<Integer> ids, @Nullable List<String> columns) {
+    List<DataFile> files = ids.stream().flatMap(id -> filesOf(id).stream()).toList();
+    if (files.isEmpty()) {
+      return 0;
+    }
+    Set<Integer> wanted = FieldIds.all(fields(columns)).boxed().collect(Collectors.toSet());
+    return files.stream()
+        .mapToDouble(file -> check(file).densestRowBytes(file, wanted))
+        .max()
+        .orElse(0);
+  }
+
   /** A search by index may read any file. Of many, it reads too few for checking all to pay. */
   private synchronized List<Integer> fragmentsAtRisk(@Nullable List<String> columns) {
     boolean atRisk =
@@ -122,7 +137,10 @@ final class SharedTable {
 
   /** With their ids. */
   private List<Field> fields(@Nullable List<String> columns) {
-    return TableLayout.of(version.location(), dataset()).schema().getFields().stream()
+    return fact(TableLayout.class, table -> TableLayout.of(version.location(), table))
+        .schema()
+        .getFields()
+        .stream()
         .filter(field -> columns == null || columns.contains(field.getName()))
         .toList();
   }

@@ -7,9 +7,11 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
 import org.lance.FragmentMetadata;
+import org.lance.fragment.DataFile;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -118,7 +120,15 @@ public final class TaskFragments implements AutoCloseable {
       current = null;
       encodings = null;
       written.addAll(fragments);
-      new WrittenFragments(fragments).seal(spec.table, spec.schema().getFields());
+      List<Field> columns = spec.schema().getFields();
+      for (int i = written.size() - fragments.size(); i < written.size(); i++) {
+        List<DataFile> files = written.get(i).getFiles();
+        written.set(
+            i,
+            Fragments.withFiles(
+                written.get(i),
+                files.stream().map(file -> NewFile.seal(spec.table, file, columns)).toList()));
+      }
       if (shadow != null) {
         shadow.requireReadable();
         shadow.discard();

@@ -1,14 +1,13 @@
 package io.tensorlane.connector.lance.sdk;
 
-import io.tensorlane.connector.lance.store.TableFolder;
 import io.tensorlane.connector.lance.store.TableLocation;
+import io.tensorlane.format.UnfitDataException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.jspecify.annotations.Nullable;
 import org.lance.Dataset;
@@ -35,6 +34,11 @@ public final class WrittenFragments implements WriterCommitMessage {
             .filter(Objects::nonNull)
             .flatMap(task -> ((WrittenFragments) task).fragments.stream())
             .toList());
+  }
+
+  /** Whether this failure is the refusal of pages that no repair could make readable. */
+  public static boolean wouldBeMisread(UnfitDataException failure) {
+    return String.valueOf(failure.getMessage()).contains(CheckedFile.MISREAD);
   }
 
   public long rows() {
@@ -68,21 +72,6 @@ public final class WrittenFragments implements WriterCommitMessage {
   void requireFiles(TableLocation table) {
     if (files().stream().anyMatch(file -> TableFiles.isKnownMissing(table, file))) {
       throw LanceException.dropped(table);
-    }
-  }
-
-  /** Records the files' checksums. What could not be read back must not be committed. */
-  void seal(TableLocation table, List<Field> columns) {
-    TableFolder folder = table.folder().orElse(null);
-    if (folder == null) {
-      return;
-    }
-    for (DataFile file : files()) {
-      String path = TableFiles.pathOf(file);
-      CheckedFile checked =
-          TableFiles.read(table, folder, path, stored -> DataFileCheck.checkShape(stored, file));
-      checked.requireReadable(columns);
-      Checksums.record(table, path, checked.metadata().orElseThrow().buffers().get(0).position());
     }
   }
 

@@ -5,6 +5,8 @@ import io.tensorlane.connector.lance.bridge.Bridge;
 import io.tensorlane.connector.lance.bridge.Mount;
 import io.tensorlane.connector.lance.store.TableFolder.Kind;
 import java.io.ByteArrayInputStream;
+import java.io.File;
+import java.io.FileInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -107,6 +109,13 @@ public final class HadoopLocation implements TableLocation, TableFolder {
   @Override
   public void write(String path, byte[] content) throws IOException {
     mount().folder().write(inside(path), new ByteArrayInputStream(content), /* replace= */ true);
+  }
+
+  @Override
+  public void write(String path, File content) throws IOException {
+    try (InputStream bytes = new FileInputStream(content)) {
+      mount().folder().write(inside(path), bytes, /* replace= */ true);
+    }
   }
 
   @Override

@@ -1,7 +1,9 @@
 package io.tensorlane.connector.lance.store;
 
 import io.tensorlane.connector.lance.store.TableFolder.Kind;
+import java.io.ByteArrayInputStream;
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;
@@ -79,11 +81,23 @@ public record LocalLocation(String root) implements TableLocation, TableFolder {
 
   @Override
   public void write(String path, byte[] content) throws IOException {
+    write(path, new ByteArrayInputStream(content));
+  }
+
+  @Override
+  public void write(String path, File content) throws IOException {
+    try (InputStream bytes = new FileInputStream(content)) {
+      write(path, bytes);
+    }
+  }
+
+  private void write(String path, InputStream content) throws IOException {
     Path file = Path.of(root, path);
     Path unfinished = file.resolveSibling(".unfinished-" + UUID.randomUUID());
     Files.createDirectories(file.getParent());
     try {
-      Files.move(Files.write(unfinished, content), file, StandardCopyOption.ATOMIC_MOVE);
+      Files.copy(content, unfinished);
+      Files.move(unfinished, file, StandardCopyOption.ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(unfinished);
     }

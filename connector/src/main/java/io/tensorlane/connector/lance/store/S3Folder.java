@@ -6,8 +6,10 @@ import io.tensorlane.connector.lance.bridge.Xml;
 import io.tensorlane.connector.lance.s3.S3Client;
 import io.tensorlane.connector.lance.s3.S3Request;
 import java.io.ByteArrayInputStream;
+import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -48,6 +50,13 @@ record S3Folder(S3Client client, String root) implements TableFolder {
   @Override
   public void write(String path, byte[] content) throws IOException {
     send(new S3Request("PUT", keyOf(path), Map.of()).with(content));
+  }
+
+  @Override
+  public void write(String path, File content) throws IOException {
+    send(
+        new S3Request(
+            "PUT", keyOf(path), Map.of(), Map.of(), BodyPublishers.ofFile(content.toPath())));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.tensorlane.connector.lance.store;
 
+import java.io.File;
 import java.io.IOException;
 import java.util.List;
 
@@ -25,6 +26,9 @@ public interface TableFolder {
 
   /** The file appears whole, in place of any other. Its folders are made. */
   void write(String path, byte[] content) throws IOException;
+
+  /** The same, for content too large for memory. */
+  void write(String path, File content) throws IOException;
 
   void deleteIfExists(String path) throws IOException;
 

@@ -9,6 +9,7 @@ import io.tensorlane.connector.lance.sdk.Snapshot;
 import io.tensorlane.connector.lance.sdk.WrittenFragments;
 import io.tensorlane.connector.lance.write.LanceWriterFactory;
 import io.tensorlane.connector.options.Options;
+import io.tensorlane.format.UnfitDataException;
 import io.tensorlane.format.arrow.SparkSchemas;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,6 +22,8 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.connector.write.DataWriter;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Rewrites small fragments, and those with many deleted rows, in one task for each group. It uses
@@ -61,6 +64,7 @@ record Compaction(
             table.version(),
             writers.files(),
             IntStream.range(0, groups.size())
+                .filter(i -> written.get(i) != null)
                 .mapToObj(
                     i ->
                         new RewriteCommit.Group(
@@ -105,8 +109,9 @@ record Compaction(
         > deletionThreshold * (double) fragment.physicalRows();
   }
 
-  private static WrittenFragments copy(List<FragmentTask> reads, LanceWriterFactory writers)
-      throws IOException {
+  /** Null if the rows cannot share a file, so that their fragments stay as they are. */
+  private static @Nullable WrittenFragments copy(
+      List<FragmentTask> reads, LanceWriterFactory writers) throws IOException {
     try (DataWriter<InternalRow> writer = writers.open()) {
       for (FragmentTask read : reads) {
         try (PartitionReader<InternalRow> reader = read.open()) {
@@ -116,6 +121,13 @@ record Compaction(
         }
       }
       return (WrittenFragments) writer.commit();
+    } catch (UnfitDataException e) {
+      if (!WrittenFragments.wouldBeMisread(e)) {
+        throw e;
+      }
+      LoggerFactory.getLogger(Compaction.class)
+          .warn("Some fragments are left as they are: {}", e.getMessage());
+      return null;
     }
   }
 }

@@ -1,13 +1,13 @@
-package io.tensorlane.connector.tfrecord;
+package io.tensorlane.connector.interop;
 
 import java.util.List;
 
 /** The stack, for the calls in which Spark does not say what they are for. */
-final class Callers {
+public final class Callers {
   private Callers() {}
 
   /** Each as its class, a dot and its method. */
-  static List<String> nearest(int count) {
+  public static List<String> nearest(int count) {
     return StackWalker.getInstance()
         .walk(
             frames ->

@@ -1,4 +1,4 @@
-package io.tensorlane.connector.lance.sdk;
+package io.tensorlane.connector.lance.pages;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -10,34 +10,30 @@ import java.util.stream.IntStream;
  * the places of the file's own buffers, and the footer. The bytes begin at the position {@code
  * start} in the file.
  */
-record FileMetadata(long start, ByteBuffer bytes) {
-  static final int FOOTER_BYTES = 40;
-  static final int TABLE_ENTRY_BYTES = 16;
-
-  /** A stretch of a file. */
-  record Extent(long position, long length) {}
+public record FileMetadata(long start, ByteBuffer bytes) {
+  public static final int FOOTER_BYTES = 40;
+  public static final int TABLE_ENTRY_BYTES = 16;
 
   ByteBuffer footer() {
     return bytes.slice(bytes.limit() - FOOTER_BYTES, FOOTER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  /** Where the columns' metadata begins. */
-  long dataEnd() {
-    return footer().getLong(0);
+  List<Page> pages(int column) {
+    return Proto.parse(column(column)).messages(Page.IN_COLUMN).stream().map(Page::of).toList();
   }
 
   int columnCount() {
     return footer().getInt(3 * Long.BYTES + Integer.BYTES);
   }
 
-  ByteBuffer column(int index) {
+  public ByteBuffer column(int index) {
     Extent column = entry(footer().getLong(Long.BYTES), index);
     return bytes.slice(
         Math.toIntExact(column.position() - start), Math.toIntExact(column.length()));
   }
 
   /** The first holds the schema. They lie after the pages. */
-  List<Extent> buffers() {
+  public List<Extent> buffers() {
     return IntStream.range(0, footer().getInt(3 * Long.BYTES))
         .mapToObj(index -> entry(footer().getLong(2 * Long.BYTES), index))
         .toList();
