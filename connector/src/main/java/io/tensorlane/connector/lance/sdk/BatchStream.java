@@ -4,6 +4,7 @@ import io.tensorlane.deserializer.arrow.ArrowData;
 import io.tensorlane.format.DataException;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -15,16 +16,32 @@ import org.lance.ipc.ScanOptions;
 
 /** The record batches of one scan, in Lance's own memory. One thread at a time may use it. */
 public final class BatchStream implements AutoCloseable {
+  /**
+   * How Lance fails on a batch that spans two pages of a list of lists, none of them null or empty
+   * (Lance issue 7538). The file is sound, and a row never spans pages. So a plain scan goes on in
+   * windows that shrink around a page's end. Any other cannot seek, and starts again row by row.
+   */
+  private static final String SPANS_PAGES = "exceeds length of values";
+
   private final SharedTable table;
+  private final ScanRequest request;
+  private final int batchRows;
   private final RowSelection rows;
-  private final @Nullable List<String> columns;
   private final BufferAllocator allocator = ArrowMemory.child("scan");
   private final ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator);
-  private final BatchFetcher batches;
   private final boolean openedTable;
   private @Nullable LanceScanner scanner;
   private List<Field> fields = List.of();
+  private BatchFetcher batches;
   private boolean streaming;
+  private boolean restarted;
+  private long delivered;
+
+  // Of the scan at hand: its batch size, its rows so far, and those that an earlier one gave.
+  private int stepRows;
+  private long scanned;
+  private long repeated;
+
   private boolean closed;
 
   public BatchStream(
@@ -33,8 +50,10 @@ public final class BatchStream implements AutoCloseable {
       RowSelection rows,
       int batchRows,
       boolean readAhead) {
+    this.request = request;
     this.rows = rows;
-    columns = request.columns();
+    this.batchRows = batchRows;
+    stepRows = batchRows;
     // Closing waits for the batch that is read ahead, which under a filter may be far off.
     batches =
         new BatchFetcher(
@@ -54,7 +73,7 @@ public final class BatchStream implements AutoCloseable {
 
   /** From the files' metadata: the bytes of a row's largest column, where the rows are largest. */
   public double densestRowBytes() {
-    return table.densestRowBytes(rows.fragmentIds(), columns);
+    return table.densestRowBytes(rows.fragmentIds(), request.columns());
   }
 
   /** Whether the table was not yet open in this JVM. */
@@ -69,10 +88,28 @@ public final class BatchStream implements AutoCloseable {
 
   /** Frees the last batch and gives the next, or null at the end. */
   public @Nullable ArrowData next() {
-    try {
-      return batches.next();
-    } catch (IOException e) {
-      throw failure(e);
+    while (true) {
+      try {
+        ArrowData batch = batches.next();
+        if (batch == null) {
+          // A window that was not filled is the last.
+          if (!inWindows() || scanned < stepRows || !restart(Math.min(batchRows, 2L * stepRows))) {
+            return null;
+          }
+        } else if ((scanned += batch.length()) > repeated) {
+          delivered += batch.length();
+          return batch;
+        }
+      } catch (IOException e) {
+        // Rows that tie in a sort or a search may come in another order the next time.
+        boolean repeatable =
+            delivered == 0 || (request.order().isEmpty() && request.nearest() == null);
+        if (!repeatable || stepRows == 1 || !String.valueOf(e.getMessage()).contains(SPANS_PAGES)) {
+          throw failure(e);
+        } else if (!restart(request.isPlain() ? stepRows / 2 : 1)) {
+          return null;
+        }
+      }
     }
   }
 
@@ -102,14 +139,9 @@ public final class BatchStream implements AutoCloseable {
       return;
     }
     closed = true;
-    LanceScanner started = scanner;
     try (allocator;
-        stream;
-        started) {
-      batches.close();
-      if (streaming) {
-        stream.release();
-      }
+        stream) {
+      stop();
     } catch (Exception e) {
       throw failure(e);
     } finally {
@@ -117,9 +149,49 @@ public final class BatchStream implements AutoCloseable {
     }
   }
 
+  private boolean inWindows() {
+    return restarted && request.isPlain();
+  }
+
+  /** Goes on after the delivered rows, in batches of this size. False if there are no more. */
+  private boolean restart(long size) {
+    Optional<ScanOptions> options =
+        request.isPlain()
+            ? ScanOptionsFactory.window(request, rows, (int) size, delivered)
+            : Optional.of(ScanOptionsFactory.of(request, rows, (int) size));
+    if (options.isEmpty()) {
+      return false;
+    }
+    try {
+      stop();
+    } catch (Exception e) {
+      throw failure(e);
+    } finally {
+      batches = new BatchFetcher(stream, allocator, false);
+    }
+    restarted = true;
+    stepRows = (int) size;
+    scanned = 0;
+    repeated = request.isPlain() ? 0 : delivered;
+    start(options.get());
+    return true;
+  }
+
+  private void stop() throws Exception {
+    LanceScanner started = scanner;
+    scanner = null;
+    try (started) {
+      batches.close();
+      if (streaming) {
+        streaming = false;
+        stream.release();
+      }
+    }
+  }
+
   private void start(ScanOptions options) {
     try {
-      scanner = table.newScan(options, columns);
+      scanner = table.newScan(options, request.columns());
       CData.openStream(scanner, stream);
       streaming = true;
       fields = CData.schemaOf(stream).getFields();

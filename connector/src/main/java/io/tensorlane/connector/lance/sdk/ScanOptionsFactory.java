@@ -2,6 +2,7 @@ package io.tensorlane.connector.lance.sdk;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.lance.ipc.ColumnOrdering;
@@ -15,6 +16,21 @@ final class ScanOptionsFactory {
   private ScanOptionsFactory() {}
 
   static ScanOptions of(ScanRequest request, RowSelection rows, int batchRows) {
+    return of(request, rows, batchRows, 0, ScanRequest.NO_LIMIT);
+  }
+
+  /**
+   * At most one batch's worth of a plain scan, after the rows to skip. Empty if the scan is known
+   * to end before.
+   */
+  static Optional<ScanOptions> window(
+      ScanRequest request, RowSelection rows, int batchRows, long skipped) {
+    return Optional.of(of(request, rows, batchRows, skipped, batchRows))
+        .filter(options -> options.getLimit().orElseThrow() > 0);
+  }
+
+  private static ScanOptions of(
+      ScanRequest request, RowSelection rows, int batchRows, long skipped, long most) {
     if (batchRows < 1) {
       throw new IllegalArgumentException("Lance returns no rows for a batch size of 0");
     }
@@ -49,12 +65,12 @@ final class ScanOptionsFactory {
     }
     List<String> conditions = new ArrayList<>(Stream.ofNullable(request.filter()).toList());
     long limit = request.limit();
+    long from = 0;
     if (rows instanceof RowSelection.Slice slice) {
       // The last slice has no end, so no row is lost even if a count in the manifest is wrong.
       boolean last = slice.index() == slice.count() - 1;
-      if (conditions.isEmpty() && request.order().isEmpty() && request.nearest() == null) {
-        long from = start(slice.liveRows(), slice.index(), slice);
-        options.offset(from);
+      if (request.isPlain()) {
+        from = start(slice.liveRows(), slice.index(), slice);
         limit =
             last
                 ? limit
@@ -74,6 +90,10 @@ final class ScanOptionsFactory {
     if (!conditions.isEmpty()) {
       options.filter(conditions.stream().collect(Collectors.joining(") AND (", "(", ")")));
     }
+    if (from + skipped > 0) {
+      options.offset(from + skipped);
+    }
+    limit = Math.min(limit - skipped, most);
     // Lance would spend the limit on an index's matches, and apply the rest of the filter to those.
     // Under a sort it does not. Spark applies the limit in any case, and then stops reading.
     boolean spentEarly =

@@ -44,6 +44,11 @@ public record ScanRequest(
     return !column.isEmpty() && column.indexOf('`') < 0 && canSpell(column);
   }
 
+  /** Whether it gives all rows as they are stored, so that an offset costs nothing. */
+  boolean isPlain() {
+    return filter == null && order.isEmpty() && nearest == null;
+  }
+
   /** The first rows, whatever the filter says. */
   public ScanRequest sample(int rows) {
     return new ScanRequest(columns, rowId, rowAddress, null, List.of(), rows, false, null);
