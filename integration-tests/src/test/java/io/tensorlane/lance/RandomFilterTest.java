@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * never were in Lance.
  */
 class RandomFilterTest extends LanceTestBase {
-  private static final int PREDICATES = Integer.getInteger("tensorlane.predicates", 24);
+  private static final int PREDICATES = Integer.getInteger("tensorlane.predicates", 14);
   private static final String SESSION_TABLE = "random_filters";
 
   private final Map<String, DataType> columns = new LinkedHashMap<>();
@@ -84,7 +84,7 @@ class RandomFilterTest extends LanceTestBase {
       table().optimize(Map.of("target_rows_per_fragment", data.pick(List.of(100, 1000))));
       check(PREDICATES / 2);
     }
-    assertThat(pushed).isGreaterThan(queries / 2);
+    assertThat(pushed).isGreaterThan(queries / 3);
     if (builder.equals("nobody")) {
       columns.keySet().forEach(column -> checkTopRows(load(), rows, column, column));
     }

@@ -143,7 +143,7 @@ class RowChangeTest extends LanceTestBase {
     sql("DELETE FROM $t WHERE c = 'a' AND id % 2 = 1");
     sql("UPDATE $t SET c = 'bb' WHERE c = 'b'");
     sql(
-        "MERGE INTO $t t USING (VALUES (3L, 'd', 'd'), (4L, 'e', 'e')) s(id, c, v) ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
+        "MERGE INTO $t t USING (SELECT * FROM VALUES (3L, 'd', 'd'), (4L, 'e', 'e') r(id, c, v)) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
     assertThat(text(load().sort("id")))
         .containsExactly("{2, bb   , y}", "{3, d    , d}", "{4, e    , e}");
     sql("DELETE FROM $t t WHERE EXISTS (SELECT * FROM VALUES ('e    ') s(c) WHERE s.c = t.c)");

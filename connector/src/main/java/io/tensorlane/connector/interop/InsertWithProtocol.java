@@ -1,6 +1,5 @@
 package io.tensorlane.connector.interop;
 
-
 import org.apache.spark.internal.io.FileCommitProtocol;
 import org.apache.spark.sql.catalyst.catalog.BucketSpec;
 import org.apache.spark.sql.catalyst.expressions.Attribute;

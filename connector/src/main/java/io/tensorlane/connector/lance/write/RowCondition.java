@@ -1,6 +1,5 @@
 package io.tensorlane.connector.lance.write;
 
-
 import io.tensorlane.format.UnfitDataException;
 import io.tensorlane.format.UsageException;
 import java.io.IOException;
