@@ -56,7 +56,7 @@ class NullStructsTest extends LanceTestBase {
           spark
               .range(0, count, 1, 1)
               .selectExpr("id", one + " AS c")
-              .union(spark.range(count, 2 * count, 1, 1).selectExpr("id", other + " AS c"));
+              .union(spark.range(count, 2L * count, 1, 1).selectExpr("id", other + " AS c"));
       rows.write().parquet(table + ".parquet");
       rows = spark.read().parquet(table + ".parquet").sort("id").coalesce(1).localCheckpoint();
       String about =

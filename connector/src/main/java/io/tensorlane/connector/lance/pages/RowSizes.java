@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
  */
 public final class RowSizes {
   /** Lance ends a page once it has this much, before compression. */
-  private static final long PAGE_BYTES = 8 << 20;
+  private static final double PAGE_BYTES = 8 << 20;
 
   /** Lance compresses a page's values one by one only if some are this large. */
   private static final long COMPRESSED_VALUE_BYTES = 32 << 10;
@@ -24,7 +24,8 @@ public final class RowSizes {
       Page page = pages.get(number);
       boolean full = number < pages.size() - 1 && (ofFormat20 || hidesItsSize(page));
       double bytes =
-          Math.max(ofFormat20 ? page.storedBytes() : leastBytes(page), full ? PAGE_BYTES : 0);
+          Math.max(
+              ofFormat20 ? (double) page.storedBytes() : leastBytes(page), full ? PAGE_BYTES : 0);
       densest = Math.max(densest, bytes / Math.max(1, page.rows()));
     }
     return densest;
@@ -39,7 +40,7 @@ public final class RowSizes {
                 / (double) Math.max(1, blocks.number(MiniBlocks.DICTIONARY_ITEMS))
             : 1;
     return Math.max(
-        page.storedBytes(),
+        (double) page.storedBytes(),
         zipped.message(FullZip.VALUES).has(Encodings.GENERAL)
             ? (double) zipped.number(FullZip.SLOTS) * COMPRESSED_VALUE_BYTES
             : blocks.number(MiniBlocks.SLOTS) * valueBytes);
