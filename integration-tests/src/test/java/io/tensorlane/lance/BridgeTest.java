@@ -2,15 +2,11 @@ package io.tensorlane.lance;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-
-import java.util.ArrayList;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.security.UserGroupInformation;
-import java.security.PrivilegedExceptionAction;
-import io.tensorlane.connector.lance.bridge.IdleCache;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import io.tensorlane.connector.lance.bridge.Bridge;
+import io.tensorlane.connector.lance.bridge.IdleCache;
 import io.tensorlane.connector.lance.bridge.Mount;
 import io.tensorlane.support.Hdfs;
 import java.io.IOException;
@@ -20,11 +16,15 @@ import java.net.URLDecoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.security.PrivilegedExceptionAction;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -152,7 +152,8 @@ class BridgeTest {
     for (int user = 0; user < IdleCache.MAX_IDLE + 3; user++) {
       clients.add(
           UserGroupInformation.createRemoteUser("user" + user)
-              .doAs((PrivilegedExceptionAction<Mount>) () -> Bridge.mount(table, Configuration::new))
+              .doAs(
+                  (PrivilegedExceptionAction<Mount>) () -> Bridge.mount(table, Configuration::new))
               .files());
     }
     for (FileSystem idle : clients.subList(0, 3)) {

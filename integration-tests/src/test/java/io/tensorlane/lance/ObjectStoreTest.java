@@ -65,7 +65,8 @@ class ObjectStoreTest extends LanceTestBase {
   @Test
   void eachNameIsATableOfItsOwnUnderHadoopsKey() {
     List<String> names =
-        List.of("exp#1", "exp#2", "exp?a", "exp", "exp ", "a b", "a%20b", "é", "a+[^|]~*'\\", "%2e%2e");
+        List.of(
+            "exp#1", "exp#2", "exp?a", "exp", "exp ", "a b", "a%20b", "é", "a+[^|]~*'\\", "%2e%2e");
     for (String name : names) {
       writer("SELECT " + names.indexOf(name) + " AS id")
           .mode(SaveMode.Overwrite)
@@ -186,7 +187,8 @@ class ObjectStoreTest extends LanceTestBase {
     }
     assertThat(files.list("a")).containsExactlyInAnyOrder("b", "d", "e", "f", "g");
     assertThat(files.list("absent")).isEmpty();
-    assertThat(List.of(files.kindOf(""), files.kindOf("a/b"), files.kindOf("ab"), files.kindOf("x")))
+    assertThat(
+            List.of(files.kindOf(""), files.kindOf("a/b"), files.kindOf("ab"), files.kindOf("x")))
         .containsExactly(Kind.FOLDER, Kind.FOLDER, Kind.FILE, Kind.ABSENT);
     try (StoredFile file = files.open("a/d");
         StoredFile empty = files.open("ab")) {

@@ -232,7 +232,8 @@ class S3aSettingsTest extends LanceTestBase {
 
     store.fault = request -> request.key().contains("/data/") ? 403 : 0;
     for (String table : new String[] {path(), path() + "#"}) {
-      assertThat(messages(catchThrowable(() -> writer("SELECT 1L AS id").mode("append").save(table))))
+      assertThat(
+              messages(catchThrowable(() -> writer("SELECT 1L AS id").mode("append").save(table))))
           .contains("403")
           .doesNotContain("hadoops-token", "base-secret");
     }
@@ -250,7 +251,8 @@ class S3aSettingsTest extends LanceTestBase {
     "store.invalid:9000, , https://store.invalid:9000, ",
     "store.invalid:9000, false, https://bucket.store.invalid:9000, "
   })
-  void anEndpointGivesItsRegionAndStyle(String endpoint, String pathStyle, String url, String region) {
+  void anEndpointGivesItsRegionAndStyle(
+      String endpoint, String pathStyle, String url, String region) {
     set("endpoint", endpoint);
     set("endpoint.region", region == null ? "own" : "");
     if (pathStyle != null) {

@@ -59,7 +59,9 @@ class StoreEnvironmentTest {
       }
       assertThat(all.indexOf("SparkListenerJobStart")).isPositive();
       assertThat(
-              Pattern.compile("hunter2").matcher(all).results()
+              Pattern.compile("hunter2")
+                  .matcher(all)
+                  .results()
                   .map(MatchResult::end)
                   .map(end -> all.substring(Math.max(0, end - 330), end)))
           .isEmpty();

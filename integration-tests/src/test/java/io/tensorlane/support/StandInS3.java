@@ -171,10 +171,15 @@ public final class StandInS3 implements AutoCloseable {
     String[] ends = range.substring("bytes=".length()).split("-", -1);
     int size = content.length;
     int start =
-        ends[0].isEmpty() ? Math.max(0, size - Integer.parseInt(ends[1])) : Integer.parseInt(ends[0]);
+        ends[0].isEmpty()
+            ? Math.max(0, size - Integer.parseInt(ends[1]))
+            : Integer.parseInt(ends[0]);
     int end =
-        ends[0].isEmpty() || ends[1].isEmpty() ? size : Math.min(size, Integer.parseInt(ends[1]) + 1);
-    http.getResponseHeaders().set("Content-Range", "bytes %d-%d/%d".formatted(start, end - 1, size));
+        ends[0].isEmpty() || ends[1].isEmpty()
+            ? size
+            : Math.min(size, Integer.parseInt(ends[1]) + 1);
+    http.getResponseHeaders()
+        .set("Content-Range", "bytes %d-%d/%d".formatted(start, end - 1, size));
     answer(http, start >= size ? 416 : 206, Arrays.copyOfRange(content, start, end));
   }
 
@@ -186,7 +191,8 @@ public final class StandInS3 implements AutoCloseable {
             .filter(key -> key.startsWith(prefix))
             .map(
                 key -> {
-                  int slash = query.containsKey("delimiter") ? key.indexOf('/', prefix.length()) : -1;
+                  int slash =
+                      query.containsKey("delimiter") ? key.indexOf('/', prefix.length()) : -1;
                   return slash < 0 ? key : key.substring(0, slash + 1);
                 })
             .distinct()
@@ -225,7 +231,8 @@ public final class StandInS3 implements AutoCloseable {
     Stream.of(text.split("&"))
         .filter(field -> !field.isEmpty())
         .map(field -> field.split("=", 2))
-        .forEach(pair -> fields.put(pair[0], pair.length > 1 ? URLDecoder.decode(pair[1], UTF_8) : ""));
+        .forEach(
+            pair -> fields.put(pair[0], pair.length > 1 ? URLDecoder.decode(pair[1], UTF_8) : ""));
     return fields;
   }
 

@@ -27,7 +27,8 @@ final class SecretOptions {
   private static final Pattern MASKED_BY_SPARK = Pattern.compile("(?i)secret|token|password");
   private static final Pattern SECRET = Pattern.compile(MASKED_BY_SPARK + "|" + CREDENTIALS);
   private static final Pattern NO_SECRET = Pattern.compile("(?i).*(key_id|_enabled|credentials)");
-  private static final Pattern OF_CATALOG = Pattern.compile("(spark\\.sql\\.catalog\\.[^.]+)\\.(.+)");
+  private static final Pattern OF_CATALOG =
+      Pattern.compile("(spark\\.sql\\.catalog\\.[^.]+)\\.(.+)");
   private static final String CATALOG = "io.tensorlane.connector.lance.LanceCatalog";
 
   private static final Map<String, String> STAND_INS = new ConcurrentHashMap<>();
@@ -50,8 +51,11 @@ final class SecretOptions {
     ScalaCollections.toJavaMap(conf.getAllConfs())
         .forEach(
             (key, value) -> {
-              if (isCatalogSecret(conf, key) && !start.contains(key) && !SECRETS.containsKey(value)) {
-                conf.setConfString(key, STAND_INS.computeIfAbsent(value, SecretOptions::newStandIn));
+              if (isCatalogSecret(conf, key)
+                  && !start.contains(key)
+                  && !SECRETS.containsKey(value)) {
+                conf.setConfString(
+                    key, STAND_INS.computeIfAbsent(value, SecretOptions::newStandIn));
               }
             });
   }
