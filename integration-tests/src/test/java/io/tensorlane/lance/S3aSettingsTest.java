@@ -277,7 +277,7 @@ class S3aSettingsTest extends LanceTestBase {
     store.roleKey = next;
     for (int wait = 0; store.requests.stream().noneMatch(it -> it.keyId().equals(next)); wait++) {
       assertThat(wait).as("reads until the keys are renewed").isLessThan(100_000);
-      catchThrowable(() -> reader().load("s3a://bucket/absent"));
+      assertThatThrownBy(() -> reader().load("s3a://bucket/absent"));
     }
     store.fault = request -> request.keyId().equals(next) ? 0 : 403;
   }
