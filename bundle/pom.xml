@@ -86,7 +86,7 @@
                   <excludes>
                     <exclude>**/lance/**</exclude>
                     <exclude>**/arrow/**</exclude>
-                    <exclude>io/tensorlane/api/LanceTable*</exclude>
+                    <exclude>io/tensorlane/api/Lance*</exclude>
                     <exclude>io/tensorlane/api/VectorSearch*</exclude>
                     <exclude>META-INF/services/**</exclude>
                   </excludes>

@@ -20,13 +20,13 @@ record CheckedFile(Optional<FileMetadata> metadata, Set<Integer> misread) {
 
   static final CheckedFile OPAQUE = new CheckedFile(Optional.empty(), Set.of());
 
-  double densestRowBytes(DataFile file, Set<Integer> fieldIds) {
+  double densestRowBytes(DataFile file, Set<Integer> skippedFields) {
     int[] fields = file.getFields();
     int[] columns = file.getColumnIndices();
     return metadata.isEmpty()
         ? 0
         : IntStream.range(0, columns.length)
-            .filter(i -> columns[i] >= 0 && fieldIds.contains(fields[i]))
+            .filter(i -> columns[i] >= 0 && !skippedFields.contains(fields[i]))
             .mapToDouble(
                 i -> RowSizes.densest(metadata.get(), columns[i], file.getFileMinorVersion() == 0))
             .max()

@@ -3,6 +3,7 @@ package io.tensorlane.connector.lance.sdk;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.lance.Dataset;
 import org.lance.schema.LanceField;
 
@@ -26,6 +27,12 @@ final class ColumnPaths {
     } catch (RuntimeException unsupportedType) {
       return List.of();
     }
+  }
+
+  /** Its own and those of all inside it. */
+  static Stream<Integer> ids(LanceField field) {
+    return Stream.concat(
+        Stream.of(field.getId()), field.getChildren().stream().flatMap(ColumnPaths::ids));
   }
 
   private static void add(List<LanceField> fields, String parent, Map<Integer, String> paths) {

@@ -2,6 +2,7 @@ package io.tensorlane.connector.lance.sdk;
 
 import io.tensorlane.connector.lance.store.TableLocation;
 import io.tensorlane.format.UsageException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +57,8 @@ final class Fragments {
   static FragmentMetadata withFiles(FragmentMetadata fragment, List<DataFile> files) {
     return new FragmentMetadata(
         fragment.getId(),
-        files,
+        // Kryo can fill only a mutable list.
+        new ArrayList<>(files),
         fragment.getPhysicalRows(),
         fragment.getDeletionFile(),
         fragment.getRowIdMeta(),

@@ -87,9 +87,15 @@ final class SharedTable {
     if (files.isEmpty()) {
       return 0;
     }
-    Set<Integer> wanted = FieldIds.all(fields(columns)).boxed().collect(Collectors.toSet());
+    // Where the SDK cannot give the ids, all columns count.
+    Set<String> wanted = columns == null ? null : Set.copyOf(columns);
+    Set<Integer> unwanted =
+        fact(ColumnPaths.class, ColumnPaths::columns).stream()
+            .filter(column -> wanted != null && !wanted.contains(column.getName()))
+            .flatMap(ColumnPaths::ids)
+            .collect(Collectors.toSet());
     return files.stream()
-        .mapToDouble(file -> check(file).densestRowBytes(file, wanted))
+        .mapToDouble(file -> check(file).densestRowBytes(file, unwanted))
         .max()
         .orElse(0);
   }
@@ -137,10 +143,7 @@ final class SharedTable {
 
   /** With their ids. */
   private List<Field> fields(@Nullable List<String> columns) {
-    return fact(TableLayout.class, table -> TableLayout.of(version.location(), table))
-        .schema()
-        .getFields()
-        .stream()
+    return TableLayout.of(version.location(), dataset()).schema().getFields().stream()
         .filter(field -> columns == null || columns.contains(field.getName()))
         .toList();
   }
