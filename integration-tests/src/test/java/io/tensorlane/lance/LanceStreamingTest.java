@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tensorlane.api.LanceTable;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.commons.io.FileUtils;
 import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -232,5 +234,30 @@ class LanceStreamingTest extends LanceTestBase {
     sql("DELETE FROM $t");
     table().restore(1);
     assertThat(batches(source().option("skipChangeCommits", true))).isEmpty();
+  }
+
+  @Test
+  void aRestoredTableTakesAgainWhatARestoredCheckpointGivesAgain() throws Exception {
+    File checkpoint = folder.resolve("checkpoint").toFile();
+    File saved = folder.resolve("saved").toFile();
+    LanceTable sink = null;
+    for (long id = 0; id < 4; id++) {
+      append("SELECT %dL AS id".formatted(id));
+      runCopy();
+      if (id == 1) {
+        FileUtils.copyDirectory(checkpoint, saved);
+        sink = LanceTable.forPath(spark, copy());
+      }
+    }
+    sink.optimize();
+    sink.restore(2);
+    FileUtils.deleteDirectory(checkpoint);
+    FileUtils.copyDirectory(saved, checkpoint);
+
+    for (long id = 4; id < 6; id++) {
+      append("SELECT %dL AS id".formatted(id));
+      runCopy();
+    }
+    assertThat(ids(reader().load(copy()))).isEqualTo(range(6));
   }
 }

@@ -112,6 +112,8 @@ class SessionTableTest extends LanceTestBase {
   @Test
   void alterChangesTheTableAndItsName() {
     create(true);
+    assertThat(failureOf("ALTER TABLE m ADD COLUMN s INT DEFAULT 5"))
+        .containsIgnoringCase("default");
     sql("ALTER TABLE m ADD COLUMN s STRING");
     sql("INSERT INTO m VALUES (9, 'x')");
     assertThat(json(sql("SELECT * FROM m WHERE id > 2 ORDER BY id")))
@@ -126,6 +128,47 @@ class SessionTableTest extends LanceTestBase {
     sql("TRUNCATE TABLE m");
     assertThat(spark.table("m").count()).isZero();
     assertThat(operations()).hasSizeGreaterThan(4);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"tfrecord", "parquet"})
+  void aTableOfAnotherFormatStaysUntilItsReplacementIsComplete(String format) {
+    spark.range(4).write().format(format).saveAsTable("m");
+    assertThat(messages(catchThrowable(() -> writer(FAILING).mode("overwrite").saveAsTable("m"))))
+        .contains("boom");
+    assertThat(ids(spark.table("m"))).isEqualTo(range(4));
+
+    writer("SELECT 9L AS id").mode("overwrite").saveAsTable("m");
+    assertThat(ids(spark.table("m"))).containsExactly(9L);
+    assertThat(versions()).isEqualTo(1);
+  }
+
+  @Test
+  void aReplacementLeavesNoneOfTheOldOptions() {
+    append("SELECT id FROM range(4)");
+    sql("CREATE TABLE m USING lance OPTIONS (path '%s', version '1')".formatted(path()));
+    sql("CREATE OR REPLACE TABLE m USING lance AS SELECT 5L AS id");
+    sql("INSERT INTO m VALUES (6)");
+    assertThat(ids(spark.table("m"))).containsExactly(5L, 6L);
+  }
+
+  @Test
+  void aReadersOptionsAreItsOwn() {
+    create(true);
+    long filled = latestVersion();
+    sql("INSERT INTO m VALUES (4)");
+    for (int round = 0; round < 2; round++) {
+      Dataset<Row> earlier = spark.read().option("version", filled).table("m");
+      assertThat(ids(spark.table("m"))).isEqualTo(range(5));
+      assertThat(ids(earlier)).isEqualTo(range(4));
+    }
+    sql("DROP TABLE m");
+    spark.range(4).write().format("tfrecord").saveAsTable("m");
+    assertThat(
+            messages(
+                catchThrowable(() -> spark.read().option("snapshot-id", 1).table("m").count())))
+        .contains("snapshot-id");
+    assertThat(ids(spark.table("m"))).isEqualTo(range(4));
   }
 
   @Test

@@ -16,9 +16,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("smoke")
 class StoreEnvironmentTest {
   @Test
   void optionsWinOverTheEnvironmentAndNoSecretIsLogged(@TempDir Path folder) throws Exception {

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tensorlane.support.Python;
 import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
@@ -48,6 +50,12 @@ class StoredTypesTest extends LanceTestBase {
                   catchThrowable(() -> writer("SELECT " + column).mode("overwrite").save(path()))))
           .contains(column.replaceAll(".* ", ""));
     }
+    Dataset<Row> mixed = load().select("half").union(sql("SELECT 0.1F"));
+    assertThat(messages(catchThrowable(() -> writer(mixed).save(path() + "-copy"))))
+        .contains("overwriteSchema");
+    writer(mixed).option("overwriteSchema", true).save(path() + "-copy");
+    assertSameRows(reader().load(path() + "-copy"), mixed);
+
     writer("SELECT 0.1F AS half").option("overwriteSchema", true).mode("overwrite").save(path());
     assertThat(load().first().getFloat(0)).isEqualTo(0.1f);
   }

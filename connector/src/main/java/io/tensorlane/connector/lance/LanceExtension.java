@@ -1,5 +1,6 @@
 package io.tensorlane.connector.lance;
 
+import io.tensorlane.connector.interop.ReadersOptions;
 import io.tensorlane.connector.interop.SessionHooks;
 import io.tensorlane.connector.interop.ViewRefresh;
 import io.tensorlane.connector.lance.options.StorageOptions;
@@ -29,6 +30,7 @@ public final class LanceExtension implements SparkSessionExtensionsProvider {
     SessionHooks.addStrategy(new SessionCommands());
     SessionHooks.addStrategy(new WriteSources());
     SessionHooks.addOptimization(new ViewRefresh());
+    SessionHooks.addOptimization(new ReadersOptions());
   }
 
   @Override
@@ -42,6 +44,7 @@ public final class LanceExtension implements SparkSessionExtensionsProvider {
     extensions.injectPostHocResolutionRule(spark -> new PaddedTargets());
     extensions.injectPostHocResolutionRule(HideSecrets::new);
     SchemaEvolutionGuard.inject(extensions);
+    extensions.injectCheckRule(session -> ReadersOptions::afterAnalysis);
     return BoxedUnit.UNIT;
   }
 }

@@ -1,5 +1,6 @@
 package io.tensorlane.connector.lance;
 
+import io.tensorlane.connector.interop.EarlyDrop;
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.lance.options.Locations;
 import io.tensorlane.connector.lance.read.CachedNames;
@@ -40,6 +41,7 @@ public final class LanceSource
   public LanceSource() {
     LanceExtension.addHooks();
     SaveAsTableGuard.forgetRelations();
+    EarlyDrop.sourceWasMade();
   }
 
   static boolean isNamedBy(String provider) {

@@ -1,7 +1,9 @@
 package io.tensorlane.connector.lance;
 
 import io.tensorlane.connector.interop.CaseClasses;
+import io.tensorlane.connector.interop.ReplaceTableExec;
 import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.format.UsageException;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
@@ -20,6 +22,7 @@ import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
 import org.apache.spark.sql.execution.command.AlterTableAddColumnsCommand;
+import org.apache.spark.sql.execution.command.CreateDataSourceTableAsSelectCommand;
 import org.apache.spark.sql.execution.command.TruncateTableCommand;
 import org.apache.spark.sql.execution.datasources.v2.AlterTableExec;
 import org.apache.spark.sql.execution.datasources.v2.TruncateTableExec;
@@ -49,6 +52,10 @@ final class SessionCommands extends SparkStrategy {
                           ScalaCollections.toList(add.colsToAdd()).stream()
                               .map(SessionCommands::addition)
                               .toList())));
+    } else if (plan instanceof CreateDataSourceTableAsSelectCommand create
+        && SessionTables.isLance(create.table())) {
+      // The table that it replaces has another format.
+      return ReplaceTableExec.of(create);
     } else if (plan instanceof TruncateTableCommand truncate
         && truncate.partitionSpec().isEmpty()) {
       return lanceTable(truncate.tableName())
@@ -103,6 +110,11 @@ final class SessionCommands extends SparkStrategy {
   }
 
   private static TableChange addition(StructField column) {
+    if (column.getCurrentDefaultValue().isDefined()) {
+      throw new UsageException(
+          "Column '%s' cannot be added with a DEFAULT. Leave it out, and fill the column with UPDATE or addColumns."
+              .formatted(column.name()));
+    }
     return TableChange.addColumn(
         new String[] {column.name()},
         column.dataType(),

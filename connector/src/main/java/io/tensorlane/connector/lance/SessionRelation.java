@@ -1,5 +1,6 @@
 package io.tensorlane.connector.lance;
 
+import io.tensorlane.connector.interop.ReadersOptions;
 import io.tensorlane.connector.lance.options.Locations;
 import io.tensorlane.connector.lance.read.CachedNames;
 import io.tensorlane.connector.lance.read.FragmentTask;
@@ -35,7 +36,11 @@ import org.jspecify.annotations.Nullable;
  * source interface. Spark keeps it, so each use loads the latest version.
  */
 final class SessionRelation extends BaseRelation
-    implements PrunedFilteredScan, InsertableRelation, TableReference, CachedNames.Unversioned {
+    implements PrunedFilteredScan,
+        InsertableRelation,
+        TableReference,
+        CachedNames.Unversioned,
+        ReadersOptions.NeverShared {
 
   static {
     CommitListeners.add(CachedNames::refreshUnversioned);

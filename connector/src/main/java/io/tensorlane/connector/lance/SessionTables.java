@@ -1,9 +1,11 @@
 package io.tensorlane.connector.lance;
 
+import io.tensorlane.connector.interop.CaseClasses;
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.interop.Unchecked;
 import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.options.Locations;
+import io.tensorlane.connector.lance.options.StorageOptions;
 import io.tensorlane.connector.lance.read.DeclaredSchema;
 import io.tensorlane.connector.lance.sdk.Snapshot;
 import io.tensorlane.connector.lance.sdk.TableLayout;
@@ -109,7 +111,10 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
       Map<String, String> before = propertiesAt(location);
       return new NewTable(
           replacement(location, columns, properties),
-          () -> copyDefinition(table, location, before),
+          () -> {
+            copyDefinition(table, location, before);
+            setOptions(table, NewTable.optionsAmong(properties));
+          },
           () -> {});
     } else if (path == null || old.storage().locationUri().isEmpty() || overlap(path, old)) {
       throw new UsageException(
@@ -195,7 +200,7 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
       TableLocation location = Locations.of(spark, optionsOf(table));
       if (mode == WriteMode.CREATE && TableLayout.exists(location)) {
         throw new UsageException(
-            "%s cannot be created from a query, because there is a Lance table at %s already. Register that one with CREATE TABLE without AS SELECT, or replace its rows with CREATE OR REPLACE TABLE."
+            "%s cannot be created from a query, because there is a Lance table at %s already. To add to it, register it with CREATE TABLE without AS SELECT, and then INSERT. To replace its rows, use CREATE OR REPLACE TABLE."
                 .formatted(table, location));
       }
       Map<String, String> before = propertiesAt(location);
@@ -247,6 +252,38 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
     } catch (NoSuchTableException e) {
       throw Unchecked.raise(e);
     }
+  }
+
+  /** The old ones go, but for those that reach the table's store. */
+  private void setOptions(Identifier table, Map<String, String> given) {
+    CatalogTable listed = metadata(table);
+    Map<String, String> options = ScalaCollections.toJavaMap(listed.storage().properties());
+    // Spark 4 lists each option among the properties too, with and without the prefix.
+    Map<String, String> properties = ScalaCollections.toJavaMap(listed.properties());
+    for (String key : NewTable.optionsAmong(properties).keySet()) {
+      if (!StorageOptions.isStorage(key)) {
+        properties.keySet().removeAll(List.of(key, OPTION_PREFIX + key));
+      }
+    }
+    options.keySet().removeIf(key -> !StorageOptions.isStorage(key));
+    options.putAll(given);
+    options.keySet().removeIf(LanceOptions.PATH::equalsIgnoreCase);
+    CatalogTable changed =
+        listed.withNewStorage(
+            listed.storage().locationUri(),
+            listed.storage().inputFormat(),
+            listed.storage().outputFormat(),
+            listed.storage().compressed(),
+            listed.storage().serde(),
+            ScalaCollections.toScalaMap(options));
+    metastore()
+        .externalCatalog()
+        .alterTable(
+            changed.properties().isEmpty()
+                ? changed
+                : CaseClasses.replace(
+                    changed, changed.properties(), ScalaCollections.toScalaMap(properties)));
+    metastore().refreshTable(listed.identifier());
   }
 
   /** The session catalog's own way refuses to drop a column. */

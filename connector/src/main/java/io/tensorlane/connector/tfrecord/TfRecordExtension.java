@@ -1,5 +1,6 @@
 package io.tensorlane.connector.tfrecord;
 
+import io.tensorlane.connector.interop.ReadersOptions;
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.interop.SessionHooks;
 import io.tensorlane.connector.interop.ViewRefresh;
@@ -22,6 +23,7 @@ public final class TfRecordExtension implements SparkSessionExtensionsProvider {
   static void prepareActiveSession() {
     SessionHooks.addStrategy(new WriteStrategy());
     SessionHooks.addOptimization(new ViewRefresh());
+    SessionHooks.addOptimization(new ReadersOptions());
     SessionHooks.addOptimization(new UnsplitUnderLimit());
   }
 
@@ -36,6 +38,7 @@ public final class TfRecordExtension implements SparkSessionExtensionsProvider {
                 }));
 
     extensions.injectCheckRule(session -> ViewRefresh::afterAnalysis);
+    extensions.injectCheckRule(session -> ReadersOptions::afterAnalysis);
     return BoxedUnit.UNIT;
   }
 

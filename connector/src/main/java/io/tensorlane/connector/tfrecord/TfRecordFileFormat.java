@@ -2,7 +2,9 @@ package io.tensorlane.connector.tfrecord;
 
 import io.tensorlane.connector.hadoop.HadoopSettings;
 import io.tensorlane.connector.interop.JavaFileFormat;
+import io.tensorlane.connector.interop.ReadersOptions;
 import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.format.UsageException;
 import io.tensorlane.format.tfrecord.RecordLayout;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +27,8 @@ import org.slf4j.LoggerFactory;
 import scala.Function1;
 
 /** The route that Spark takes for writes, catalog tables, queries on a path, and streams. */
-public final class TfRecordFileFormat extends JavaFileFormat implements DataSourceRegister {
+public final class TfRecordFileFormat extends JavaFileFormat
+    implements DataSourceRegister, ReadersOptions.Checked {
   static final String DISPLAY_NAME = "TFRecord";
 
   private static final Logger LOG = LoggerFactory.getLogger(TfRecordFileFormat.class);
@@ -49,6 +52,16 @@ public final class TfRecordFileFormat extends JavaFileFormat implements DataSour
   @Override
   public String shortName() {
     return TfRecordSource.NAME;
+  }
+
+  @Override
+  public boolean refuses(Map<String, String> options) {
+    try {
+      OptionKeys.checkRead(options);
+      return false;
+    } catch (UsageException refusal) {
+      return true;
+    }
   }
 
   @Override

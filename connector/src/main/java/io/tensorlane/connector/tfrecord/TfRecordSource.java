@@ -1,5 +1,6 @@
 package io.tensorlane.connector.tfrecord;
 
+import io.tensorlane.connector.interop.EarlyDrop;
 import io.tensorlane.connector.interop.JavaFileSource;
 import io.tensorlane.connector.interop.ScalaCollections;
 import java.util.List;

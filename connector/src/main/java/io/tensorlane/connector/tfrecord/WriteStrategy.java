@@ -1,7 +1,9 @@
 package io.tensorlane.connector.tfrecord;
 
 import io.tensorlane.connector.interop.InsertWithProtocol;
+import io.tensorlane.connector.interop.ReplaceTableExec;
 import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.connector.options.Options;
 import io.tensorlane.format.tfrecord.NameMatching;
 import java.util.List;
 import java.util.Set;
@@ -9,6 +11,8 @@ import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
@@ -40,15 +44,23 @@ final class WriteStrategy extends SparkStrategy {
                     planLater(write.query())));
       }
     } else if (plan instanceof CreateDataSourceTableAsSelectCommand create
-        && create.mode() == SaveMode.Overwrite
-        && TfRecordSource.isProviderOf(create.table())
-        && SparkSession.active()
-            .sessionState()
-            .catalog()
-            .tableExists(create.table().identifier())) {
-      planned = List.of(new ReplaceTableExec(create));
+        && TfRecordSource.isProviderOf(create.table())) {
+      planned = ReplaceTableExec.of(create).stream().toList();
+      if (!planned.isEmpty() && create.table().tableType().equals(CatalogTableType.MANAGED())) {
+        requireWholeOverwrite(create.table());
+      }
     }
     return ScalaCollections.toSeq(planned);
+  }
+
+  private static void requireWholeOverwrite(CatalogTable table) {
+    Options options = new Options(ScalaCollections.toJavaMap(table.storage().properties()));
+    if (options.text(OptionKeys.PARTITION_OVERWRITE_MODE).orElse("").equalsIgnoreCase("dynamic")) {
+      throw Options.invalid(
+          OptionKeys.PARTITION_OVERWRITE_MODE,
+          "dynamic",
+          "saveAsTable replaces the whole table. To keep its other partitions, set spark.sql.sources.partitionOverwriteMode=dynamic and use insertInto.");
+    }
   }
 
   private static void checkOptionsAndSchema(InsertIntoHadoopFsRelationCommand write) {

@@ -9,11 +9,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.MetadataBuilder;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * Keeps the Arrow types that Spark reads as a wider or plainer one, such as uint8, float16 and
@@ -31,6 +38,32 @@ public final class StoredTypes {
    */
   public static Field keep(Field plain, Field stored) {
     return keep(plain, stored, plain.getName());
+  }
+
+  /** The same columns, to be stored as their Spark types say. */
+  public static StructType forget(StructType columns) {
+    return new StructType(
+        Stream.of(columns.fields())
+            .map(
+                field ->
+                    new StructField(
+                        field.name(),
+                        forget(field.dataType()),
+                        field.nullable(),
+                        new MetadataBuilder()
+                            .withMetadata(field.metadata())
+                            .remove(FieldKeys.STORED_TYPE)
+                            .build()))
+            .toArray(StructField[]::new));
+  }
+
+  private static DataType forget(DataType type) {
+    if (type instanceof ArrayType array) {
+      return new ArrayType(forget(array.elementType()), array.containsNull());
+    } else if (type instanceof MapType map) {
+      return new MapType(forget(map.keyType()), forget(map.valueType()), map.valueContainsNull());
+    }
+    return type instanceof StructType struct ? forget(struct) : type;
   }
 
   /** What a Spark field's metadata must carry, if its type alone would be stored in another way. */

@@ -58,7 +58,7 @@ final class NumberBuilder extends ColumnBuilder {
       values.appendNumber(conversion == null ? bits : conversion.applyAsLong(bits), width);
     } catch (ArithmeticException e) {
       throw target.unfit(
-          "the %s %s cannot be stored exactly as the table's %s"
+          "the %s %s cannot be stored exactly as the column's stored type, %s. To store Spark's own type, give a new table or an overwrite the option overwriteSchema=true."
               .formatted(
                   given.simpleString(),
                   CatalystTypeConverters.convertToScala(from.get(ordinal, given), given),

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tensorlane.connector.lance.store.TableLocation;
 import java.util.Collection;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -81,6 +82,38 @@ final class Operations {
       throw LanceException.of(
           "read what made version %d of".formatted(version.version()), table, e);
     }
+  }
+
+  /**
+   * The earliest version that the table has gone back to since the given one. Empty if no restore
+   * shows.
+   */
+  static OptionalLong oldestRestoredSince(TableLocation table, Dataset latest, long since) {
+    OptionalLong oldest = OptionalLong.empty();
+    String sought = null;
+    String later = null;
+    for (long number = latest.version();
+        number > 0 && (number >= since || sought != null);
+        number--) {
+      try (Dataset version = Datasets.checkOut(table, latest, number).orElse(null)) {
+        String own = version == null ? null : fingerprint(table, version);
+        if (sought == null && own != null && later != null) {
+          try (Dataset next = latest.checkoutVersion(number + 1)) {
+            sought = between(table, own, next, later) == OperationKind.RESTORE ? later : null;
+          }
+        } else if (own != null && own.equals(sought)) {
+          oldest = OptionalLong.of(number);
+          sought = null;
+        }
+        later = own;
+      }
+    }
+    if (sought != null) {
+      throw new LanceException(
+          "%s was restored to a version that has been vacuumed since, so nothing shows which of the stream's batches it holds. Start the stream with a new checkpoint."
+              .formatted(table));
+    }
+    return oldest;
   }
 
   private static String digest(Stream<?> parts) {

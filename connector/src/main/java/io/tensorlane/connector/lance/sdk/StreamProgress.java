@@ -2,12 +2,14 @@ package io.tensorlane.connector.lance.sdk;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tensorlane.connector.lance.store.StoredFile;
 import io.tensorlane.connector.lance.store.TableFolder;
 import io.tensorlane.connector.lance.store.TableLocation;
 import java.io.IOException;
 import java.util.HashSet;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.lance.Dataset;
 
@@ -27,6 +29,9 @@ final class StreamProgress {
   private static final String AFTER_VERSION = "afterVersion";
   private static final String FILES = "files";
 
+  /** As many as Spark keeps in a checkpoint. */
+  private static final int KEPT_BATCHES = 100;
+
   private final TableLocation table;
   private final Epoch epoch;
   private final String path;
@@ -41,63 +46,90 @@ final class StreamProgress {
     if (epoch.isIn(TableMetadata.of(table, latest))) {
       return true;
     }
-    JsonNode last = read();
-    long batch = last.path(BATCH).asLong(-1);
-    // Spark begins a batch only once the one before has landed.
-    return batch > epoch.number()
-        || (batch == epoch.number() && (last.path(LANDED).asBoolean() || hasLanded(last, latest)));
+    ArrayNode recent = read();
+    for (int i = 0; i < recent.size(); i++) {
+      JsonNode batch = recent.get(i);
+      // A batch without rows has no record, and stands or falls with the next.
+      if (batch.path(BATCH).asLong() >= epoch.number()) {
+        // Spark begins a batch only once the one before has landed.
+        return holds(batch, batch.path(LANDED).asBoolean() || i < recent.size() - 1, latest);
+      }
+    }
+    return false;
   }
 
   /** An earlier attempt stays listed, since its commit may still be on its way. */
   void begin(Dataset latest, WrittenFragments written) {
-    ObjectNode last = read();
-    ObjectNode begun =
-        last.path(BATCH).asLong(-1) == epoch.number()
-            ? last
-            : JSON.createObjectNode().put(BATCH, epoch.number());
+    ArrayNode recent = JSON.createArrayNode();
+    ObjectNode begun = JSON.createObjectNode().put(BATCH, epoch.number());
+    for (JsonNode batch : read()) {
+      if (batch.path(BATCH).asLong() < epoch.number()) {
+        recent.add(batch);
+      } else if (batch.path(BATCH).asLong() == epoch.number() && !batch.has(LANDED)) {
+        begun = (ObjectNode) batch;
+      }
+    }
+    if (recent.size() >= KEPT_BATCHES) {
+      recent.remove(0);
+    }
     begun.withArray(FILES).add(written.files().get(0).getPath());
-    write(begun.put(AFTER_VERSION, latest.version()));
+    write(recent.add(begun.put(AFTER_VERSION, latest.version())));
   }
 
   void finish() {
-    if (read().path(BATCH).asLong(-1) == epoch.number()) {
-      write(JSON.createObjectNode().put(BATCH, epoch.number()).put(LANDED, true));
+    ArrayNode recent = read();
+    if (recent.path(recent.size() - 1) instanceof ObjectNode last
+        && last.path(BATCH).asLong() == epoch.number()) {
+      last.put(LANDED, true);
+      write(recent);
     }
   }
 
-  private boolean hasLanded(JsonNode begun, Dataset latest) {
+  /** This file is no part of a version, so a restore undoes a batch without changing it. */
+  private boolean holds(JsonNode batch, boolean landed, Dataset latest) {
+    if (isIn(batch, latest)) {
+      return true;
+    }
+    OptionalLong restored =
+        Operations.oldestRestoredSince(table, latest, batch.path(AFTER_VERSION).asLong());
+    return (landed && restored.isEmpty())
+        || hasLanded(batch, latest, restored.orElse(latest.version()));
+  }
+
+  private boolean isIn(JsonNode batch, Dataset version) {
     Set<String> files = new HashSet<>();
-    begun.path(FILES).forEach(file -> files.add(file.asText()));
+    batch.path(FILES).forEach(file -> files.add(file.asText()));
+    return Fragments.of(table, version).values().stream()
+        .flatMap(fragment -> fragment.getFiles().stream())
+        .anyMatch(file -> files.contains(file.getPath()));
+  }
+
+  private boolean hasLanded(JsonNode begun, Dataset latest, long byVersion) {
     boolean complete = true;
-    for (long number = begun.path(AFTER_VERSION).asLong() + 1;
-        number <= latest.version();
-        number++) {
+    for (long number = begun.path(AFTER_VERSION).asLong() + 1; number <= byVersion; number++) {
       try (Dataset version = Datasets.checkOut(table, latest, number).orElse(null)) {
         complete &= version != null;
-        if (version != null
-            && Fragments.of(table, version).values().stream()
-                .flatMap(fragment -> fragment.getFiles().stream())
-                .anyMatch(file -> files.contains(file.getPath()))) {
+        if (version != null && isIn(begun, version)) {
           return true;
         }
       }
     }
     if (!complete) {
       throw new LanceException(
-          "The stream stopped while it committed batch %d to %s, and the versions that would show whether that landed were vacuumed. Look for the batch's rows. Then add \"%s\":true to the table's file %s if they are there, or remove that file if not."
+          "The stream gives batch %d to %s again, and the versions that would show whether the table holds it were vacuumed. Look for the batch's rows. If they are there, add \"%s\":true to its record in the table's file %s. If not, remove that record."
               .formatted(epoch.number(), table, LANDED, path));
     }
     return false;
   }
 
-  private ObjectNode read() {
+  private ArrayNode read() {
     try {
       TableFolder folder = table.folder().orElse(null);
       if (folder == null || folder.kindOf(path) == TableFolder.Kind.ABSENT) {
-        return JSON.createObjectNode();
+        return JSON.createArrayNode();
       }
       try (StoredFile file = folder.open(path)) {
-        return JSON.readValue(file.from(0).readAllBytes(), ObjectNode.class);
+        return JSON.readValue(file.from(0).readAllBytes(), ArrayNode.class);
       }
     } catch (IOException e) {
       throw LanceException.of("read the file %s of".formatted(path), table, e);

@@ -58,7 +58,12 @@ final class WritePlanner {
     table.requireWritable();
     this.settings = WriteSettings.parse(request.options());
     this.given =
-        NewColumns.withVectorSizes(request.columns(), settings.vectorSizes(), caseSensitive);
+        NewColumns.withVectorSizes(
+            settings.overwriteSchema().orElse(false)
+                ? StoredTypes.forget(request.columns())
+                : request.columns(),
+            settings.vectorSizes(),
+            caseSensitive);
   }
 
   Plan plan() {

@@ -1,20 +1,19 @@
-package io.tensorlane.connector.tfrecord;
+package io.tensorlane.connector.interop;
 
-import io.tensorlane.connector.interop.CaseClasses;
-import io.tensorlane.connector.interop.JavaCommandExec;
-import io.tensorlane.connector.interop.ScalaCollections;
-import io.tensorlane.connector.options.Options;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.UUID;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.command.CreateDataSourceTableAsSelectCommand;
 import org.apache.spark.sql.types.StructType;
 import org.slf4j.LoggerFactory;
@@ -24,13 +23,24 @@ import scala.Option;
  * {@code saveAsTable} over a table that exists. Spark's own command drops that table before it
  * writes. This one writes under a temporary name, and drops the old table only then.
  */
-final class ReplaceTableExec extends JavaCommandExec {
+public final class ReplaceTableExec extends JavaCommandExec {
   private static final long serialVersionUID = 1L;
 
   private final CreateDataSourceTableAsSelectCommand create;
   private final CatalogTable table;
 
-  ReplaceTableExec(CreateDataSourceTableAsSelectCommand create) {
+  /** Empty unless this is an overwrite of a table that exists. */
+  public static Optional<SparkPlan> of(CreateDataSourceTableAsSelectCommand create) {
+    return create.mode() == SaveMode.Overwrite
+            && SparkSession.active()
+                .sessionState()
+                .catalog()
+                .tableExists(create.table().identifier())
+        ? Optional.of(new ReplaceTableExec(create))
+        : Optional.empty();
+  }
+
+  private ReplaceTableExec(CreateDataSourceTableAsSelectCommand create) {
     this.create = create;
     this.table = create.table();
   }
@@ -49,7 +59,6 @@ final class ReplaceTableExec extends JavaCommandExec {
         isManaged(old) && (folder + "/").startsWith(new Path(old.location()) + "/");
     StructType columns;
     if (managed) {
-      requireWholeOverwrite();
       if (!inOldFolder) {
         catalog.validateTableLocation(table);
       }
@@ -106,16 +115,6 @@ final class ReplaceTableExec extends JavaCommandExec {
       return catalog.getTableRawMetadata(temporary).schema();
     } finally {
       catalog.dropTable(temporary, true, false);
-    }
-  }
-
-  private void requireWholeOverwrite() {
-    Options options = new Options(ScalaCollections.toJavaMap(table.storage().properties()));
-    if (options.text(OptionKeys.PARTITION_OVERWRITE_MODE).orElse("").equalsIgnoreCase("dynamic")) {
-      throw Options.invalid(
-          OptionKeys.PARTITION_OVERWRITE_MODE,
-          "dynamic",
-          "saveAsTable replaces the whole table. To keep its other partitions, set spark.sql.sources.partitionOverwriteMode=dynamic and use insertInto.");
     }
   }
 

@@ -1,8 +1,5 @@
-package io.tensorlane.connector.tfrecord;
+package io.tensorlane.connector.interop;
 
-import io.tensorlane.connector.interop.Callers;
-import io.tensorlane.connector.interop.CaseClasses;
-import io.tensorlane.connector.interop.ScalaCollections;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
@@ -24,12 +21,12 @@ import scala.Option;
  * write's source, and tells the catalog's listeners. Neither call says what it is for, so the stack
  * has to. Where it looks otherwise, nothing is changed.
  */
-final class EarlyDrop implements ExternalCatalogEventListener {
+public final class EarlyDrop implements ExternalCatalogEventListener {
   /** Enough to reach the writer from either call. */
   private static final int FRAMES = 24;
 
-  /** Whether the writer that this thread used last writes TFRecord. */
-  private static final ThreadLocal<Boolean> WRITES_TFRECORD = ThreadLocal.withInitial(() -> false);
+  /** Whether the writer that this thread used last has one of our formats. */
+  private static final ThreadLocal<Boolean> WRITES_OURS = ThreadLocal.withInitial(() -> false);
 
   private static final ThreadLocal<Entry> DROPPED = new ThreadLocal<>();
 
@@ -42,13 +39,13 @@ final class EarlyDrop implements ExternalCatalogEventListener {
   }
 
   /** Spark makes every source to ask for its name, and then the write's own once more. */
-  static void sourceWasMade() {
+  public static void sourceWasMade() {
     List<String> callers = Callers.nearest(FRAMES);
     if (callers.stream().noneMatch(caller -> caller.endsWith("DataFrameWriter.lookupV2Provider"))) {
       return;
     }
     boolean chosen = callers.stream().noneMatch(caller -> caller.endsWith(".lookupDataSource"));
-    WRITES_TFRECORD.set(chosen);
+    WRITES_OURS.set(chosen);
     if (chosen && callers.stream().anyMatch(EarlyDrop::isSaveAsTable)) {
       listenTo(SparkSession.active().sharedState().externalCatalog());
     }
@@ -66,7 +63,7 @@ final class EarlyDrop implements ExternalCatalogEventListener {
   public void onEvent(ExternalCatalogEvent event) {
     if (event instanceof DropTablePreEvent drop) {
       DROPPED.remove();
-      if (WRITES_TFRECORD.get() && isDropOfWriter()) {
+      if (WRITES_OURS.get() && isDropOfWriter()) {
         CatalogTable table = catalog.getTable(drop.database(), drop.name());
         List<CatalogTablePartition> partitions =
             table.partitionColumnNames().isEmpty()
