@@ -1,6 +1,8 @@
 package io.tensorlane.connector.interop;
 
 import java.io.IOException;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.hadoop.fs.FileSystem;
@@ -120,13 +122,12 @@ public final class ReplaceTableExec extends JavaCommandExec {
 
   private CatalogTable at(Path folder) {
     CatalogStorageFormat storage = table.storage();
-    return table.withNewStorage(
-        Option.apply(folder.toUri()),
-        storage.inputFormat(),
-        storage.outputFormat(),
-        storage.compressed(),
-        storage.serde(),
-        storage.properties());
+    // The location comes first, and an absent one is the same object as the other absent fields.
+    Iterator<Object> location = List.<Object>of(Option.apply(folder.toUri())).iterator();
+    return CaseClasses.replace(
+        table,
+        storage,
+        CaseClasses.copy(storage, field -> location.hasNext() ? location.next() : field));
   }
 
   private static boolean isManaged(CatalogTable table) {

@@ -1,11 +1,14 @@
 package io.tensorlane.connector.lance;
 
 import io.tensorlane.connector.interop.CaseClasses;
+import io.tensorlane.connector.interop.Catalogs;
+import io.tensorlane.connector.interop.JavaCommandExec;
 import io.tensorlane.connector.interop.ReplaceTableExec;
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.format.UsageException;
 import java.util.List;
 import java.util.Optional;
+import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
@@ -14,26 +17,25 @@ import org.apache.spark.sql.catalyst.plans.logical.AlterTableCommand;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.TableSpec;
-import org.apache.spark.sql.connector.catalog.CatalogManager;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
 import org.apache.spark.sql.connector.catalog.Identifier;
-import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
 import org.apache.spark.sql.execution.command.AlterTableAddColumnsCommand;
 import org.apache.spark.sql.execution.command.CreateDataSourceTableAsSelectCommand;
 import org.apache.spark.sql.execution.command.TruncateTableCommand;
-import org.apache.spark.sql.execution.datasources.v2.AlterTableExec;
-import org.apache.spark.sql.execution.datasources.v2.TruncateTableExec;
 import org.apache.spark.sql.types.StructField;
 import scala.collection.immutable.Seq;
-import scala.runtime.BoxedUnit;
 
 /**
  * Sends the statements that define a Lance table of the session catalog to {@link SessionTables}.
  */
 final class SessionCommands extends SparkStrategy {
+  private interface Action {
+    void run() throws AnalysisException;
+  }
+
   @Override
   public Seq<SparkPlan> apply(LogicalPlan plan) {
     return ScalaCollections.toSeq(
@@ -45,13 +47,15 @@ final class SessionCommands extends SparkStrategy {
       return lanceTable(add.table())
           .map(
               table ->
-                  new AlterTableExec(
-                      tables(),
-                      table,
-                      ScalaCollections.toSeq(
-                          ScalaCollections.toList(add.colsToAdd()).stream()
-                              .map(SessionCommands::addition)
-                              .toList())));
+                  step(
+                      add.table(),
+                      () ->
+                          tables()
+                              .alterTable(
+                                  table,
+                                  ScalaCollections.toList(add.colsToAdd()).stream()
+                                      .map(SessionCommands::addition)
+                                      .toArray(TableChange[]::new))));
     } else if (plan instanceof CreateDataSourceTableAsSelectCommand create
         && SessionTables.isLance(create.table())) {
       // The table that it replaces has another format.
@@ -59,7 +63,7 @@ final class SessionCommands extends SparkStrategy {
     } else if (plan instanceof TruncateTableCommand truncate
         && truncate.partitionSpec().isEmpty()) {
       return lanceTable(truncate.tableName())
-          .map(table -> new TruncateTableExec(tables().open(table), () -> BoxedUnit.UNIT));
+          .map(table -> step(truncate.tableName(), () -> tables().open(table).truncateTable()));
     }
     List<Object> arguments = CaseClasses.fields(plan);
     boolean defines =
@@ -83,6 +87,16 @@ final class SessionCommands extends SparkStrategy {
         : Optional.empty();
   }
 
+  private static SparkPlan step(TableIdentifier table, Action action) {
+    return new JavaCommandExec() {
+      @Override
+      protected void perform(SparkSession session) throws AnalysisException {
+        action.run();
+        session.catalog().refreshTable(table.quotedString());
+      }
+    };
+  }
+
   private static Object inSessionTables(Object argument) {
     return argument instanceof ResolvedIdentifier || argument instanceof ResolvedTable
         ? CaseClasses.copy(
@@ -91,8 +105,7 @@ final class SessionCommands extends SparkStrategy {
   }
 
   private static boolean isSessionCatalog(CatalogPlugin catalog) {
-    return catalog.name().equalsIgnoreCase(CatalogManager.SESSION_CATALOG_NAME())
-        && !(catalog instanceof SessionTables);
+    return catalog.name().equalsIgnoreCase(Catalogs.SESSION) && !(catalog instanceof SessionTables);
   }
 
   /** For the older commands, which Spark 3.5 plans, and Spark 4 beside another session catalog. */
@@ -124,7 +137,6 @@ final class SessionCommands extends SparkStrategy {
 
   private static SessionTables tables() {
     SparkSession spark = SparkSession.active();
-    return new SessionTables(
-        spark, (TableCatalog) spark.sessionState().catalogManager().v2SessionCatalog());
+    return new SessionTables(spark, Catalogs.session(spark));
   }
 }

@@ -1,11 +1,8 @@
 package io.tensorlane.connector.lance;
 
-import io.tensorlane.connector.interop.CaseClasses;
-import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.interop.Unchecked;
 import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.options.Locations;
-import io.tensorlane.connector.lance.options.StorageOptions;
 import io.tensorlane.connector.lance.read.DeclaredSchema;
 import io.tensorlane.connector.lance.sdk.Snapshot;
 import io.tensorlane.connector.lance.sdk.TableLayout;
@@ -28,13 +25,11 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogUtils;
-import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.Identifier;
@@ -60,9 +55,9 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
       Identifier table, Column[] columns, Transform[] partitions, Map<String, String> properties) {
     Table registered = register(table, columns, partitions, properties);
     try {
-      Map<String, String> options = optionsOf(table);
+      Map<String, String> options = entry(table).options();
       TableLocation location = Locations.of(spark, options);
-      StructType declared = metadata(table).schema();
+      StructType declared = entry(table).metadata().schema();
       if (columns.length > 0 && !TableLayout.exists(location)) {
         LanceWrite.writeEmpty(
             NewTable.definition(
@@ -102,10 +97,10 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
     } else if (partitions.length > 0) {
       throw NewTable.partitioned();
     }
-    CatalogTable old = metadata(table);
+    CatalogTable old = entry(table).metadata();
     String path = properties.get(PROP_LOCATION);
     if (isLance(old) && (path == null || isSameFolder(path, old))) {
-      Map<String, String> options = optionsOf(table);
+      Map<String, String> options = entry(table).options();
       options.putAll(properties);
       TableLocation location = Locations.of(spark, options);
       Map<String, String> before = propertiesAt(location);
@@ -113,7 +108,7 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
           replacement(location, columns, properties),
           () -> {
             copyDefinition(table, location, before);
-            setOptions(table, NewTable.optionsAmong(properties));
+            entry(table).setOptions(NewTable.optionsAmong(properties));
           },
           () -> {});
     } else if (path == null || old.storage().locationUri().isEmpty() || overlap(path, old)) {
@@ -148,7 +143,7 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
     List<TableChange> ofColumns =
         shared.stream().filter(TableChange.ColumnChange.class::isInstance).toList();
     if (!ofColumns.isEmpty()) {
-      setColumns(table, listedAfter(table, ofColumns));
+      entry(table).setColumns(listedAfter(table, ofColumns));
     }
     return session.alterTable(
         table,
@@ -160,7 +155,7 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
   /** The table's columns, but for those that the name has left out so far. */
   private StructType listedAfter(Identifier table, List<TableChange> changes) {
     Set<String> listed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    listed.addAll(List.of(metadata(table).schema().fieldNames()));
+    listed.addAll(List.of(entry(table).metadata().schema().fieldNames()));
     for (TableChange change : changes) {
       if (change instanceof TableChange.AddColumn add) {
         listed.add(add.fieldNames()[0]);
@@ -176,13 +171,13 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
 
   /** With no columns listed, so that it opens whatever the Lance table has. */
   SessionTable open(Identifier table) {
-    Map<String, String> options = optionsOf(table);
+    Map<String, String> options = entry(table).options();
     return new SessionTable(
         spark,
         options,
         TableLayout.exists(Locations.of(spark, options))
             ? new StructType()
-            : metadata(table).schema());
+            : entry(table).metadata().schema());
   }
 
   static boolean isLance(CatalogTable table) {
@@ -197,7 +192,7 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
       WriteMode mode) {
     register(table, columns, partitions, properties);
     try {
-      TableLocation location = Locations.of(spark, optionsOf(table));
+      TableLocation location = Locations.of(spark, entry(table).options());
       if (mode == WriteMode.CREATE && TableLayout.exists(location)) {
         throw new UsageException(
             "%s cannot be created from a query, because there is a Lance table at %s already. To add to it, register it with CREATE TABLE without AS SELECT, and then INSERT. To replace its rows, use CREATE OR REPLACE TABLE."
@@ -239,7 +234,7 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
   private void copyDefinition(
       Identifier table, TableLocation location, Map<String, String> before) {
     Schema written = Snapshot.load(location, new VersionChoice.Latest()).schema();
-    setColumns(table, SparkSchemas.of(written.getFields()));
+    entry(table).setColumns(SparkSchemas.of(written.getFields()));
     Map<String, String> after = TableMetadata.properties(written);
     try {
       session.alterTable(
@@ -252,47 +247,6 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
     } catch (NoSuchTableException e) {
       throw Unchecked.raise(e);
     }
-  }
-
-  /** The old ones go, but for those that reach the table's store. */
-  private void setOptions(Identifier table, Map<String, String> given) {
-    CatalogTable listed = metadata(table);
-    Map<String, String> options = ScalaCollections.toJavaMap(listed.storage().properties());
-    // Spark 4 lists each option among the properties too, with and without the prefix.
-    Map<String, String> properties = ScalaCollections.toJavaMap(listed.properties());
-    for (String key : NewTable.optionsAmong(properties).keySet()) {
-      if (!StorageOptions.isStorage(key)) {
-        properties.keySet().removeAll(List.of(key, OPTION_PREFIX + key));
-      }
-    }
-    options.keySet().removeIf(key -> !StorageOptions.isStorage(key));
-    options.putAll(given);
-    options.keySet().removeIf(LanceOptions.PATH::equalsIgnoreCase);
-    CatalogTable changed =
-        listed.withNewStorage(
-            listed.storage().locationUri(),
-            listed.storage().inputFormat(),
-            listed.storage().outputFormat(),
-            listed.storage().compressed(),
-            listed.storage().serde(),
-            ScalaCollections.toScalaMap(options));
-    metastore()
-        .externalCatalog()
-        .alterTable(
-            changed.properties().isEmpty()
-                ? changed
-                : CaseClasses.replace(
-                    changed, changed.properties(), ScalaCollections.toScalaMap(properties)));
-    metastore().refreshTable(listed.identifier());
-  }
-
-  /** The session catalog's own way refuses to drop a column. */
-  private void setColumns(Identifier table, StructType columns) {
-    CatalogTable listed = metadata(table);
-    metastore()
-        .externalCatalog()
-        .alterTableDataSchema(listed.database(), listed.identifier().table(), columns);
-    metastore().refreshTable(listed.identifier());
   }
 
   private static Map<String, String> propertiesAt(TableLocation location) {
@@ -316,26 +270,8 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
     return new Path(CatalogUtils.stringToURI(path));
   }
 
-  private Map<String, String> optionsOf(Identifier table) {
-    CatalogTable listed = metadata(table);
-    Map<String, String> options = ScalaCollections.toJavaMap(listed.properties());
-    options.putAll(ScalaCollections.toJavaMap(listed.storage().properties()));
-    options.put(LanceOptions.PATH, CatalogUtils.URIToString(listed.location()));
-    return options;
-  }
-
-  private CatalogTable metadata(Identifier table) {
-    try {
-      return metastore()
-          .getTableMetadata(
-              new TableIdentifier(table.name(), scala.Option.apply(table.namespace()[0])));
-    } catch (AnalysisException e) {
-      throw Unchecked.raise(e);
-    }
-  }
-
-  private SessionCatalog metastore() {
-    return spark.sessionState().catalog();
+  private SessionEntry entry(Identifier table) {
+    return new SessionEntry(spark, table);
   }
 
   @Override

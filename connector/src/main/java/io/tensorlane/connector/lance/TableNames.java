@@ -1,5 +1,6 @@
 package io.tensorlane.connector.lance;
 
+import io.tensorlane.connector.interop.Catalogs;
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.lance.options.Locations;
 import io.tensorlane.connector.lance.read.TableReference;
@@ -78,8 +79,7 @@ record TableNames(String catalog, Map<String, String> options) {
     } else if (!isName && !NAME.matcher(text).matches()) {
       return Snapshot.load(at(text), new VersionChoice.Latest()).version().location();
     } else if ((catalog.equals(DEFAULT_CATALOG) && root().isEmpty())
-        || (parts.size() > 1
-            && spark.sessionState().catalogManager().isCatalogRegistered(parts.get(0)))) {
+        || (parts.size() > 1 && Catalogs.isRegistered(spark, parts.get(0)))) {
       return TableReference.pathOrName(spark, text)
           .load(new VersionChoice.Latest())
           .version()
