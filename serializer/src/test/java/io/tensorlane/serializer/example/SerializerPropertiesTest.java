@@ -151,8 +151,10 @@ class SerializerPropertiesTest {
           case "int", "date" -> (int) number;
           case "float" -> fraction;
           case "double" -> extreme ? (double) fraction : random.nextGaussian();
-          case "decimal(9,2)" -> Decimal.apply(number % 1_000_000_000, 9, 2);
-          case "decimal(38,10)" -> Decimal.apply(BigDecimal.valueOf(number, 3), 38, 10);
+          // A decimal that a float would change is refused.
+          case "decimal(9,2)" -> Decimal.apply(number % 1_000_000, 9, 2);
+          case "decimal(38,10)" ->
+              Decimal.apply(BigDecimal.valueOf(number % (1 << 24) * 125, 3), 38, 10);
           case "string" -> UTF8String.fromBytes(bytes);
           case "binary" -> bytes;
           default -> number;
