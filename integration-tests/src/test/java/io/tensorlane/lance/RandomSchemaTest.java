@@ -30,6 +30,7 @@ class RandomSchemaTest extends LanceTestBase {
     DataFrameWriter<Row> writer =
         writer(rows)
             .mode(SaveMode.Overwrite)
+            .option("overwriteSchema", true)
             .option("batch_size", data.pick(List.of(7, 64, 1000)))
             .option("max_rows_per_file", data.pick(List.of(50, 1000)))
             .option("file_format_version", data.pick(List.of("2.1", "2.1", "2.2")));
