@@ -84,7 +84,7 @@ class RandomFilterTest extends LanceTestBase {
       table().optimize(Map.of("target_rows_per_fragment", data.pick(List.of(100, 1000))));
       check(PREDICATES / 2);
     }
-    assertThat(pushed).isGreaterThan(queries / 3);
+    assertThat(pushed).isGreaterThan(queries / 2);
     if (builder.equals("nobody")) {
       columns.keySet().forEach(column -> checkTopRows(load(), rows, column, column));
     }
