@@ -78,7 +78,10 @@ class FolderModelTest extends SparkTestBase {
     int rest = random.nextInt(4);
     boolean fails = random.nextInt(3) == 0;
     boolean onePartition = way >= 3;
-    done.add("way %d, day %d, without %d, fails %s".formatted(way, day, rest, fails));
+    String codec = List.of("none", "gzip", "zlib").get(random.nextInt(3));
+    done.add("way %d, day %d, without %d, fails %s, %s".formatted(way, day, rest, fails, codec));
+    spark.conf().set("mapreduce.output.fileoutputformat.compress", true);
+    spark.conf().set("mapreduce.output.fileoutputformat.compress.codec", codec);
 
     Dataset<Row> rows =
         load()

@@ -6,12 +6,16 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tensorlane.format.UsageException;
 import io.tensorlane.support.Warnings;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
+import java.util.zip.Deflater;
+import java.util.zip.DeflaterOutputStream;
 import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.linalg.Vectors;
@@ -170,6 +174,48 @@ class WriteTest extends SparkTestBase {
     }
     assertThat(Files.size(dataFiles(folder).get(1)))
         .isLessThan(Files.size(dataFiles(folder).get(0)));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "gzip, , BEST_SPEED, '', 1, 0",
+    "zlib, , eight, '', 8, 0",
+    "gzip, 3, NO_COMPRESSION, '', 3, 0",
+    "gzip, , '', HUFFMAN_ONLY, -1, 2",
+    "zlib, , FIVE, FILTERED, 5, 1",
+    "zlib, , TWO, RLE, 2, 0"
+  })
+  void aChosenLevelOrStrategyGoesToZlib(
+      String codec, String option, String level, String strategy, int zlibLevel, int zlibStrategy)
+      throws IOException {
+    spark.conf().set("zlib.compress.level", level);
+    spark.conf().set("zlib.compress.strategy", strategy);
+    writer(rows(5000))
+        .option("codec", codec)
+        .option("compressionLevel", option == null ? "" : option)
+        .save(folder.resolve("a").toString());
+    writer(rows(5000)).save(folder.resolve("b").toString());
+
+    Deflater zlib = new Deflater(zlibLevel, /* nowrap= */ true);
+    zlib.setStrategy(zlibStrategy);
+    ByteArrayOutputStream expected = new ByteArrayOutputStream();
+    try (OutputStream out = new DeflaterOutputStream(expected, zlib)) {
+      out.write(Files.readAllBytes(dataFiles(folder).get(1)));
+    } finally {
+      zlib.end();
+    }
+    byte[] file = Files.readAllBytes(dataFiles(folder).get(0));
+    int header = codec.equals("gzip") ? 10 : 2;
+    assertThat(Arrays.copyOfRange(file, header, header + expected.size()))
+        .isEqualTo(expected.toByteArray());
+  }
+
+  @Test
+  void aMisspeltZlibSettingIsRefused() {
+    spark.conf().set("zlib.compress.level", "BEST_SPED");
+
+    assertThatThrownBy(() -> writer(rows(1)).option("codec", "gzip").save(target()))
+        .hasMessageContainingAll("zlib.compress.level", "BEST_SPED", "BEST_SPEED");
   }
 
   @Test

@@ -17,9 +17,10 @@ import org.apache.hadoop.util.ReflectionUtils;
 /**
  * The compression of a write.
  *
+ * @param strategy that of {@link java.util.zip.Deflater}, for gzip and zlib
  * @param hadoopClass the Hadoop codec that does the work, for {@link Kind#HADOOP}
  */
-record OutputCodec(Kind kind, int level, String hadoopClass, String suffix)
+record OutputCodec(Kind kind, int level, int strategy, String hadoopClass, String suffix)
     implements Serializable {
   private static final String HADOOP_PACKAGE = "org.apache.hadoop.io.compress.";
   private static final String COMPRESS_SETTING = "mapreduce.output.fileoutputformat.compress";
@@ -67,8 +68,8 @@ record OutputCodec(Kind kind, int level, String hadoopClass, String suffix)
   OutputStream compress(OutputStream file, Configuration hadoop) throws IOException {
     return switch (kind) {
       case NONE -> file;
-      case GZIP -> Compressors.gzip(file, level);
-      case ZLIB -> Compressors.zlib(file, level);
+      case GZIP -> Compressors.gzip(file, level, strategy);
+      case ZLIB -> Compressors.zlib(file, level, strategy);
       case ZSTD -> Compressors.zstd(file, level);
       case HADOOP -> hadoopCodec(hadoopClass, hadoop).createOutputStream(file);
     };
@@ -79,18 +80,25 @@ record OutputCodec(Kind kind, int level, String hadoopClass, String suffix)
     // The Hadoop classes for these formats give the same files, but take no level or need native
     // code.
     return switch (name.toLowerCase(Locale.ROOT).replace(HADOOP_PACKAGE, "")) {
-      case "none", "uncompressed" -> withoutLevel(new OutputCodec(Kind.NONE, 0, "", ""), options);
-      case "gzip", "gzipcodec" ->
-          new OutputCodec(Kind.GZIP, TfRecordOptions.DEFLATE_LEVEL.get(options), "", ".gz");
+      case "none", "uncompressed" ->
+          withoutLevel(new OutputCodec(Kind.NONE, 0, 0, "", ""), options);
+      case "gzip", "gzipcodec" -> deflate(Kind.GZIP, ".gz", options, hadoop);
       case "zlib", "deflate", "defaultcodec", "deflatecodec" ->
-          new OutputCodec(Kind.ZLIB, TfRecordOptions.DEFLATE_LEVEL.get(options), "", ".deflate");
+          deflate(Kind.ZLIB, ".deflate", options, hadoop);
       case "zstd", "zstandardcodec" ->
-          new OutputCodec(Kind.ZSTD, TfRecordOptions.ZSTD_LEVEL.get(options), "", ".zst");
+          new OutputCodec(Kind.ZSTD, TfRecordOptions.ZSTD_LEVEL.get(options), 0, "", ".zst");
       case "bzip2" -> named(key, HADOOP_PACKAGE + "BZip2Codec", options, hadoop);
       case "snappy" -> named(key, HADOOP_PACKAGE + "SnappyCodec", options, hadoop);
       case "lz4" -> named(key, HADOOP_PACKAGE + "Lz4Codec", options, hadoop);
       default -> withoutLevel(workingHadoopCodec(key, name, hadoop), options);
     };
+  }
+
+  private static OutputCodec deflate(
+      Kind kind, String suffix, Map<String, String> options, Configuration hadoop) {
+    int level =
+        TfRecordOptions.DEFLATE_LEVEL.find(options).orElseGet(() -> ZlibSettings.level(hadoop));
+    return new OutputCodec(kind, level, ZlibSettings.strategy(hadoop), "", suffix);
   }
 
   private static OutputCodec withoutLevel(OutputCodec codec, Map<String, String> options) {
@@ -119,7 +127,7 @@ record OutputCodec(Kind kind, int level, String hadoopClass, String suffix)
     try {
       CompressionCodec codec = hadoopCodec(className, hadoop);
       codec.createOutputStream(OutputStream.nullOutputStream()).close();
-      return new OutputCodec(Kind.HADOOP, 0, className, codec.getDefaultExtension());
+      return new OutputCodec(Kind.HADOOP, 0, 0, className, codec.getDefaultExtension());
     } catch (IOException | RuntimeException | LinkageError e) {
       throw new UsageException(
           "Option %s names '%s', which does not work here (%s). Use gzip or zlib."

@@ -59,8 +59,7 @@ final class TfRecordOptions {
   static final Option<Integer> ZSTD_LEVEL =
       ALL.add(Option.integer("compressionLevel", -7, 22).orElse(3));
   static final Option<Integer> DEFLATE_LEVEL =
-      Option.integer(ZSTD_LEVEL.key(), Deflater.DEFAULT_COMPRESSION, Deflater.BEST_COMPRESSION)
-          .orElse(Deflater.DEFAULT_COMPRESSION);
+      Option.integer(ZSTD_LEVEL.key(), Deflater.DEFAULT_COMPRESSION, Deflater.BEST_COMPRESSION);
   static final Option<String> FEATURE_LISTS = ALL.add(Option.text("featureLists").orElse(""));
   static final Option<String> WRITE_LOCALITY =
       ALL.add(

@@ -1,6 +1,8 @@
 package io.tensorlane.serializer.framing;
 
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
+import io.tensorlane.serializer.deflate.Container;
+import io.tensorlane.serializer.deflate.DeflateStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.zip.Deflater;
@@ -13,16 +15,28 @@ public final class Compressors {
 
   private Compressors() {}
 
-  public static OutputStream gzip(OutputStream out, int level) throws IOException {
+  /**
+   * With the default level and strategy of {@link Deflater}, this and zlib use the fast encoder.
+   */
+  public static OutputStream gzip(OutputStream out, int level, int strategy) throws IOException {
+    if (isDefault(level, strategy)) {
+      return new DeflateStream(out, Container.GZIP);
+    }
     return new GZIPOutputStream(out, OUTPUT_BYTES) {
       {
         def.setLevel(level);
+        def.setStrategy(strategy);
       }
     };
   }
 
-  public static OutputStream zlib(OutputStream out, int level) {
-    return new DeflaterOutputStream(out, new Deflater(level), OUTPUT_BYTES) {
+  public static OutputStream zlib(OutputStream out, int level, int strategy) throws IOException {
+    if (isDefault(level, strategy)) {
+      return new DeflateStream(out, Container.ZLIB);
+    }
+    Deflater deflater = new Deflater(level);
+    deflater.setStrategy(strategy);
+    return new DeflaterOutputStream(out, deflater, OUTPUT_BYTES) {
       @Override
       public void close() throws IOException {
         try {
@@ -36,5 +50,9 @@ public final class Compressors {
 
   public static OutputStream zstd(OutputStream out, int level) throws IOException {
     return new ZstdOutputStreamNoFinalizer(out, level);
+  }
+
+  private static boolean isDefault(int level, int strategy) {
+    return level == Deflater.DEFAULT_COMPRESSION && strategy == Deflater.DEFAULT_STRATEGY;
   }
 }
