@@ -12,8 +12,11 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 import org.apache.spark.ml.linalg.SQLDataTypes;
@@ -29,6 +32,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("smoke")
 class WriteTest extends SparkTestBase {
@@ -231,6 +235,47 @@ class WriteTest extends SparkTestBase {
 
     assertThat(dataFiles(folder.resolve("a"))).singleElement().asString().endsWith(".tfrecord.gz");
     assertThat(dataFiles(folder.resolve("b"))).singleElement().asString().endsWith(".tfrecord");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"022", "077", "002"})
+  void permissionsAndTheSuccessMarkerAreAsForParquet(String umask) throws IOException {
+    spark.conf().set("fs.file.impl.disable.cache", true);
+    spark.conf().set("fs.permissions.umask-mode", umask);
+    // Folders inherit the set-group-ID bit, by which a team shares files.
+    Files.setAttribute(folder, "unix:mode", 02775);
+    Map<String, List<String>> modes = new HashMap<>();
+    for (String format : List.of("tfrecord", "parquet")) {
+      Path target = folder.resolve(format);
+      spark
+          .sql("SELECT 1 id, 2 day")
+          .write()
+          .format(format)
+          .partitionBy("day")
+          .save(target.toString());
+      modes.put(format, new ArrayList<>());
+      for (Path path :
+          List.of(
+              target,
+              target.resolve("day=2"),
+              dataFiles(target).get(0),
+              target.resolve("_SUCCESS"),
+              target.resolve("._SUCCESS.crc"))) {
+        modes.get(format).add(Integer.toOctalString((int) Files.getAttribute(path, "unix:mode")));
+      }
+    }
+
+    assertThat(modes.get("tfrecord")).isEqualTo(modes.get("parquet"));
+  }
+
+  @Test
+  void theSuccessMarkerCanBeTurnedOff() throws IOException {
+    writer(rows(1))
+        .option("mapreduce.fileoutputcommitter.marksuccessfuljobs", false)
+        .save(target());
+
+    assertThat(dataFiles(folder)).hasSize(1);
+    assertThat(Path.of(target(), "_SUCCESS")).doesNotExist();
   }
 
   @Test

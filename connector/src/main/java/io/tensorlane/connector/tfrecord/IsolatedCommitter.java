@@ -56,6 +56,36 @@ public final class IsolatedCommitter extends FileOutputCommitter {
   }
 
   @Override
+  public void setupJob(JobContext job) throws IOException {
+    Path own = getJobAttemptPath(job);
+    FileSystem files = own.getFileSystem(job.getConfiguration());
+    if (QuickLocalFileSystem.standsFor(files)) {
+      QuickLocalFileSystem.replacing(files).mkdirs(own);
+    }
+    super.setupJob(job);
+  }
+
+  @Override
+  public void commitJob(JobContext job) throws IOException {
+    Configuration hadoop = job.getConfiguration();
+    FileSystem files = getOutputPath().getFileSystem(hadoop);
+    if (!QuickLocalFileSystem.standsFor(files)
+        || !hadoop.getBoolean(SUCCESSFUL_JOB_OUTPUT_DIR_MARKER, true)) {
+      super.commitJob(job);
+      return;
+    }
+    hadoop.setBoolean(SUCCESSFUL_JOB_OUTPUT_DIR_MARKER, false);
+    try {
+      super.commitJob(job);
+    } finally {
+      hadoop.setBoolean(SUCCESSFUL_JOB_OUTPUT_DIR_MARKER, true);
+    }
+    QuickLocalFileSystem.replacing(files)
+        .create(new Path(getOutputPath(), SUCCEEDED_FILE_NAME))
+        .close();
+  }
+
+  @Override
   @SuppressWarnings("deprecation") // Both the commit and the abort still call it.
   public void cleanupJob(JobContext job) throws IOException {
     Path own = getJobAttemptPath(job);

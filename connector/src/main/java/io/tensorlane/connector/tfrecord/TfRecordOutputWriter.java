@@ -52,7 +52,8 @@ final class TfRecordOutputWriter extends OutputWriter {
     this.serializer = serializer;
     Path target = new Path(path);
     OutputStream file =
-        HadoopFile.fileSystem(target, hadoop).create(target, /* overwrite= */ false);
+        QuickLocalFileSystem.replacing(HadoopFile.fileSystem(target, hadoop))
+            .create(target, /* overwrite= */ false);
     try {
       records = new RecordWriter(codec.compress(file, hadoop));
     } catch (IOException | RuntimeException e) {
