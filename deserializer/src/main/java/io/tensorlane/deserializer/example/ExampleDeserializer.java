@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns an Example or SequenceExample into an {@code UnsafeRow} in two passes over its wire bytes.
@@ -16,6 +17,10 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
  * decodes those features in column order.
  */
 public final class ExampleDeserializer implements RecordDeserializer {
+  private final RecordLayout layout;
+  private final int[] ordinals;
+  private final RecordType type;
+  private final Spellings spellings;
   private final RecordIndex record;
   private final StructReader columns;
   private final RowBuffer buffer = new RowBuffer();
@@ -28,6 +33,10 @@ public final class ExampleDeserializer implements RecordDeserializer {
    */
   public ExampleDeserializer(
       RecordLayout layout, int[] ordinals, RecordType type, Spellings spellings) {
+    this.layout = layout;
+    this.ordinals = ordinals.clone();
+    this.type = type;
+    this.spellings = spellings;
     FeatureSlots slots = new FeatureSlots(layout, spellings);
     record = new RecordIndex(type, slots.sieve(), slots::ofFeature, slots::ofFeatureList);
     List<Layout> wanted = Arrays.stream(ordinals).mapToObj(layout.root().fields()::get).toList();
@@ -46,16 +55,55 @@ public final class ExampleDeserializer implements RecordDeserializer {
    * @param tested positions in this deserializer's rows, which make up the row that is tested
    */
   public RecordSelector where(int[] tested, Predicate<UnsafeRow> test) {
-    StructReader first = columns.select(tested);
-    return (bytes, offset, length) -> {
-      record.load(bytes, offset, length);
-      return test.test(rowOf(first)) ? rowOf(columns) : null;
-    };
+    int[] testedOrdinals = Arrays.stream(tested).map(position -> ordinals[position]).toArray();
+    return new Selection(
+        new ExampleDeserializer(layout, testedOrdinals, type, spellings),
+        columns.select(tested),
+        test);
   }
 
   private UnsafeRow rowOf(StructReader fields) {
     buffer.truncate(0);
     fields.readFields(buffer);
     return buffer.finishRow(fields.fieldCount());
+  }
+
+  /**
+   * Finding only the tested features takes half as long as finding all, but a record that passes
+   * must then be scanned again. So the latest results choose the way.
+   */
+  private final class Selection implements RecordSelector {
+    private static final int MEMORY = 8;
+
+    private final ExampleDeserializer testedAlone;
+    private final StructReader testedAmongAll;
+    private final Predicate<UnsafeRow> test;
+
+    /** Records that passed less those that did not, within {@link #MEMORY} of 0. */
+    private int balance;
+
+    Selection(
+        ExampleDeserializer testedAlone, StructReader testedAmongAll, Predicate<UnsafeRow> test) {
+      this.testedAlone = testedAlone;
+      this.testedAmongAll = testedAmongAll;
+      this.test = test;
+    }
+
+    @Override
+    public @Nullable UnsafeRow deserialize(byte[] bytes, int offset, int length) {
+      if (balance < 0) {
+        return passes(testedAlone.deserialize(bytes, offset, length))
+            ? ExampleDeserializer.this.deserialize(bytes, offset, length)
+            : null;
+      }
+      record.load(bytes, offset, length);
+      return passes(rowOf(testedAmongAll)) ? rowOf(columns) : null;
+    }
+
+    private boolean passes(UnsafeRow tested) {
+      boolean passes = test.test(tested);
+      balance = passes ? Math.min(balance + 1, MEMORY) : Math.max(balance - 1, -MEMORY);
+      return passes;
+    }
   }
 }

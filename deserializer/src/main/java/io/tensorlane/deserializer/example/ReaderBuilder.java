@@ -20,7 +20,7 @@ final class ReaderBuilder {
   }
 
   StructReader struct(List<Layout> fields) {
-    return new StructReader(fields.stream().map(this::column).toArray(ColumnReader[]::new));
+    return new StructReader(record, fields.stream().map(this::column).toArray(ColumnReader[]::new));
   }
 
   private ColumnReader column(Layout layout) {

@@ -3,11 +3,8 @@ package io.tensorlane.deserializer.example;
 import io.tensorlane.deserializer.row.RowBuffer;
 import io.tensorlane.deserializer.wire.EntryIndex;
 import io.tensorlane.deserializer.wire.RecordIndex;
-import io.tensorlane.deserializer.wire.ShortScalar;
 import io.tensorlane.format.DataException;
 import io.tensorlane.format.UnfitDataException;
-import io.tensorlane.format.tfrecord.LittleEndian;
-import io.tensorlane.format.tfrecord.Tags;
 import io.tensorlane.format.tfrecord.ValueType;
 
 /** Reads a feature of at most one value. */
@@ -35,46 +32,20 @@ final class ScalarReader implements ColumnReader {
         };
   }
 
-  @Override
-  public boolean read(RowBuffer out, int container, int cell) {
-    if (directKindTag != 0) {
-      if (features.has(slot)) {
-        if (readDirect(out, container, cell)) {
-          return true;
-        }
-      } else if (!record.featureLists().has(slot)) {
-        return false;
-      }
-    }
-    return readAny(out, container, cell);
+  int slot() {
+    return slot;
   }
 
-  /** The commonest case by far. False leaves the feature to {@link #readAny}. */
-  private boolean readDirect(RowBuffer out, int container, int cell) {
-    byte[] bytes = record.bytes();
-    int start = features.start(slot);
-    int end = features.end(slot);
-    if (!ShortScalar.isRun(bytes, start, end, directKindTag)) {
-      return false;
-    }
-    int run = start + ShortScalar.HEADER_BYTES;
-    int length = end - run;
-    if (directKindTag == Tags.BYTES_LIST) {
-      int target = out.reserve(length);
-      System.arraycopy(bytes, run, out.bytes(), target, length);
-      out.point(container, cell, target, length);
-      return true;
-    } else if (directKindTag == Tags.FLOAT_LIST) {
-      if (length == Float.BYTES) {
-        out.putInt(cell, LittleEndian.getInt(bytes, run));
-      }
-      return length == Float.BYTES;
-    }
-    long value = ShortScalar.soleVarint(bytes, run, end);
-    if (value >= 0) {
-      out.putLong(cell, value);
-    }
-    return value >= 0;
+  int directKindTag() {
+    return directKindTag;
+  }
+
+  @Override
+  public boolean read(RowBuffer out, int container, int cell) {
+    // A null of another type may still take room, as a large decimal does.
+    boolean plainNull =
+        directKindTag != 0 && !features.has(slot) && !record.featureLists().has(slot);
+    return !plainNull && readAny(out, container, cell);
   }
 
   private boolean readAny(RowBuffer out, int container, int cell) {

@@ -1,18 +1,24 @@
 package io.tensorlane.deserializer.example;
 
 import io.tensorlane.deserializer.row.RowBuffer;
+import io.tensorlane.deserializer.wire.RecordIndex;
 import java.util.Arrays;
 
 /** Reads a row, or a struct from its {@code outer/inner} features. */
 final class StructReader implements ColumnReader {
+  private final RecordIndex record;
   private final ColumnReader[] fields;
+  private final DirectScalars direct;
 
-  StructReader(ColumnReader[] fields) {
+  StructReader(RecordIndex record, ColumnReader[] fields) {
+    this.record = record;
+    this.direct = new DirectScalars(record, fields);
     this.fields = fields;
   }
 
   StructReader select(int[] ordinals) {
     return new StructReader(
+        record,
         Arrays.stream(ordinals).mapToObj(ordinal -> fields[ordinal]).toArray(ColumnReader[]::new));
   }
 
@@ -38,7 +44,7 @@ final class StructReader implements ColumnReader {
     int cell = RowBuffer.structCell(struct, fields.length, 0);
     boolean anyValue = false;
     for (int field = 0; field < fields.length; field++, cell += Long.BYTES) {
-      if (fields[field].read(out, struct, cell)) {
+      if (direct.read(field, out, struct, cell) || fields[field].read(out, struct, cell)) {
         anyValue = true;
       } else {
         out.setFieldNull(struct, field);

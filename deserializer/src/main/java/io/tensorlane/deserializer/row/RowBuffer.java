@@ -76,6 +76,22 @@ public final class RowBuffer {
     return start;
   }
 
+  /**
+   * Appends a value. A short one is read as a word, so {@code source} must extend a word past it.
+   */
+  public int append(byte[] source, int offset, int length) {
+    int start = reserve(length);
+    if (length > 0 && length <= Long.BYTES) {
+      LittleEndian.putLong(
+          bytes,
+          start,
+          LittleEndian.getLong(source, offset) & (-1L >>> (Long.SIZE - Byte.SIZE * length)));
+    } else {
+      System.arraycopy(source, offset, bytes, start, length);
+    }
+    return start;
+  }
+
   /** Points a cell at a value of variable length. */
   public void point(int container, int cell, int valueStart, int valueLength) {
     putLong(cell, (long) (valueStart - container) << 32 | valueLength);

@@ -52,8 +52,14 @@ public final class EntryIndex implements EntrySink {
 
   @Override
   public void accept(byte[] bytes, int keyStart, int keyEnd, int valueStart, int valueEnd) {
-    int slot =
-        sieve.passes(bytes, keyStart, keyEnd) ? keys.slotOf(bytes, keyStart, keyEnd) : UNWANTED;
+    // Kept this small, so that the scanner's loop makes no call for a key that is ruled out.
+    if (sieve.passes(bytes, keyStart, keyEnd)) {
+      note(bytes, keyStart, keyEnd, valueStart, valueEnd);
+    }
+  }
+
+  private void note(byte[] bytes, int keyStart, int keyEnd, int valueStart, int valueEnd) {
+    int slot = keys.slotOf(bytes, keyStart, keyEnd);
     if (slot != UNWANTED) {
       if (spans[slot] == 0) {
         foundSlots[foundCount++] = slot;

@@ -34,27 +34,33 @@ final class EntryScanner {
   private static int scanUsualEntries(byte[] bytes, int start, int end, EntrySink sink) {
     int at = start;
     while (at < end) {
-      long word = LittleEndian.getLong(bytes, at);
-      int header = (int) word;
+      int header = LittleEndian.getInt(bytes, at);
       int keyStart = at + 4;
-      int length = (header >>> 8) & 0x7f;
-      if ((header & 0x80ff80ff) != (Tags.ENTRY | Tags.KEY << 16)) {
+      int keyEnd;
+      // Each entry's position waits for this one's, so it is found in as few steps as can be.
+      int next;
+      if ((header & 0x80ff80ff) == (Tags.ENTRY | Tags.KEY << 16)) {
+        next = at + 2 + ((header >>> 8) & 0xff);
+        keyEnd = keyStart + (header >>> 24);
+        int valueBytes = next - keyEnd - 2;
+        if ((valueBytes | (end - next)) < 0
+            || (LittleEndian.getInt(bytes, keyEnd) & 0xffff) != (Tags.VALUE | valueBytes << 8)) {
+          break;
+        }
+      } else {
+        long word = LittleEndian.getLong(bytes, at);
         if ((word & 0x80ff8080ffL) != (Tags.ENTRY | 0x8000 | Tags.KEY << 24)) {
           break;
         }
-        header = (int) (word >>> 8);
+        next = at + 3 + (((header >>> 8) & 0x7f) | ((header >>> 9) & 0x3f80));
         keyStart++;
-        length |= (header >>> 1) & 0x3f80;
+        keyEnd = keyStart + ((int) (word >>> 32) & 0x7f);
+        if (((next - keyEnd) | (end - next)) < 0
+            || !isValueField(LittleEndian.getInt(bytes, keyEnd), next - keyEnd)) {
+          break;
+        }
       }
-      int keyBytes = header >>> 24;
-      int valueBytes = length - keyBytes - 2;
-      int keyEnd = keyStart + keyBytes;
-      if (valueBytes < 0
-          || length - 2 > end - keyStart
-          || !isValueField(LittleEndian.getInt(bytes, keyEnd), valueBytes)) {
-        break;
-      }
-      at = keyEnd + valueBytes;
+      at = next;
       sink.accept(bytes, keyStart, keyEnd, keyEnd, at);
     }
     return at;

@@ -11,11 +11,14 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.tensorlane.deserializer.wire.RecordValidator;
 import io.tensorlane.format.tfrecord.RecordType;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 /** The deserializer against TensorFlow's generated classes and Spark's own row writer. */
 class DeserializerPropertiesTest {
@@ -43,6 +46,30 @@ class DeserializerPropertiesTest {
 
     assertThat(deserializer(column).deserialize(record, 0, record.length))
         .isEqualTo(ProtobufOracle.columnOf(parse(record), column));
+  }
+
+  /** The share that passes decides how a record is scanned. */
+  @Property(tries = 50, seed = "17")
+  void aFilterSeesItsColumnAndGivesWholeRows(@ForAll long seed) throws IOException {
+    Random random = new Random(seed);
+    int column = random.nextInt(SCHEMA.length());
+    double share = random.nextDouble();
+    boolean[] passes = new boolean[1];
+    List<UnsafeRow> tested = new ArrayList<>();
+    RecordSelector selector =
+        deserializer(IntStream.range(0, SCHEMA.length()).toArray())
+            .where(new int[] {column}, row -> tested.add(row) && passes[0]);
+    for (int i = 0; i < 20; i++) {
+      byte[] record = new WireVariants(seed + i).record();
+      passes[0] = random.nextDouble() < share;
+
+      assertThat(selector.deserialize(record, 0, record.length))
+          .isEqualTo(passes[0] ? SPARK_WRITER.apply(rowOf(parse(record))) : null);
+      assertThat(tested)
+          .hasSize(i + 1)
+          .last()
+          .isEqualTo(ProtobufOracle.columnOf(parse(record), column));
+    }
   }
 
   @Property(tries = 20_000, seed = "11")

@@ -18,7 +18,9 @@ import io.tensorlane.format.tfrecord.RecordType;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -219,6 +221,36 @@ class ExampleDeserializerTest {
     for (int i = 0; i < 300_000; i++) {
       assertThat(read(deserializer, record("user_" + i, ints(-1), "id", ints(i))).getLong(0))
           .isEqualTo(i);
+    }
+  }
+
+  @Test
+  void findsThousandsOfFeaturesInAnyOrder() {
+    List<String> names =
+        IntStream.range(0, 3000)
+            .mapToObj(i -> i % 7 == 0 ? "alike_in_%04d_both_ends".formatted(i) : "f" + i)
+            .toList();
+    ExampleDeserializer deserializer = deserializer(String.join(" bigint, ", names) + " bigint");
+    List<Integer> order = new ArrayList<>(IntStream.range(0, names.size()).boxed().toList());
+    Random random = new Random(1);
+    for (int round = 0; round < 20; round++) {
+      if (round > 15) {
+        Collections.shuffle(order, random);
+      }
+      Long[] expected = new Long[names.size()];
+      List<Object> features = new ArrayList<>();
+      for (int column : order) {
+        if (round < 10 || random.nextInt(5) > 0) {
+          expected[column] = random.nextLong();
+          features.addAll(List.of(names.get(column), ints(expected[column])));
+        }
+      }
+      UnsafeRow row = read(deserializer, record(features.toArray()));
+
+      assertThat(
+              IntStream.range(0, names.size())
+                  .mapToObj(i -> row.isNullAt(i) ? null : row.getLong(i)))
+          .containsExactly(expected);
     }
   }
 
