@@ -64,6 +64,17 @@ class RowIsolationTest extends SparkTestBase {
     }
   }
 
+  /** Spark's copy of a row would reuse one buffer. */
+  @Test
+  void theFileFormatHandsItsOwnRowsToSpark() {
+    use(Route.FILE_FORMAT);
+    writer(records(4).coalesce(1)).mode(SaveMode.Append).save(folder.toString());
+
+    List<InternalRow> kept = load(SCHEMA).queryExecution().toRdd().toJavaRDD().collect();
+
+    assertThat(kept).extracting(row -> row.getLong(0)).containsExactly(0L, 1L, 2L, 3L);
+  }
+
   @Test
   void rowsKeptFromTheScanWithoutCopyingStayWhole() throws IOException {
     Dataset<Row> written =

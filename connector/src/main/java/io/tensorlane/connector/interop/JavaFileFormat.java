@@ -22,6 +22,7 @@ public abstract class JavaFileFormat implements FileFormat {
   protected abstract Optional<StructType> infer(
       SparkSession session, Map<String, String> options, List<FileStatus> files);
 
+  /** Its rows must be {@code UnsafeRow}s. */
   protected abstract Function1<PartitionedFile, scala.collection.Iterator<InternalRow>> reader(
       SparkSession session,
       StructType dataSchema,
@@ -64,5 +65,46 @@ public abstract class JavaFileFormat implements FileFormat {
       scala.collection.immutable.Map<String, String> options,
       Configuration hadoop) {
     return reader(session, dataSchema, requiredSchema, ScalaCollections.toJavaMap(options), hadoop);
+  }
+
+  /** Spark's own copies each row field by field, even if it has no partition values to add. */
+  public final Function1<PartitionedFile, scala.collection.Iterator<InternalRow>>
+      buildReaderWithPartitionValues(
+          SparkSession session,
+          StructType dataSchema,
+          StructType partitionSchema,
+          StructType requiredSchema,
+          scala.collection.Seq<Filter> filters,
+          scala.collection.immutable.Map<String, String> options,
+          Configuration hadoop) {
+    return partitionSchema.isEmpty()
+        ? reader(session, dataSchema, requiredSchema, ScalaCollections.toJavaMap(options), hadoop)
+        : FileFormat.super.buildReaderWithPartitionValues(
+            session,
+            dataSchema,
+            partitionSchema,
+            requiredSchema,
+            filters.toList(),
+            options,
+            hadoop);
+  }
+
+  public final Function1<PartitionedFile, scala.collection.Iterator<InternalRow>>
+      buildReaderWithPartitionValues(
+          SparkSession session,
+          StructType dataSchema,
+          StructType partitionSchema,
+          StructType requiredSchema,
+          scala.collection.immutable.Seq<Filter> filters,
+          scala.collection.immutable.Map<String, String> options,
+          Configuration hadoop) {
+    return buildReaderWithPartitionValues(
+        session,
+        dataSchema,
+        partitionSchema,
+        requiredSchema,
+        (scala.collection.Seq<Filter>) filters,
+        options,
+        hadoop);
   }
 }
