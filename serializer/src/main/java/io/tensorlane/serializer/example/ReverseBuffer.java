@@ -15,6 +15,9 @@ final class ReverseBuffer {
   /** Room for the tags and lengths around one run, and for a store of eight bytes before those. */
   private static final int HEADROOM = 64;
 
+  /** Most headers fit these, which are stored with no loop. Spare ones fall in the headroom. */
+  private static final int MIN_WORDS = 4;
+
   private static final int MAX_VARINT_BYTES = 10;
   private static final long HIGH_BITS = 0x8080808080808080L;
 
@@ -61,16 +64,36 @@ final class ReverseBuffer {
     reserve(Long.BYTES);
     long[] words = new long[(count + Long.BYTES - 1) / Long.BYTES];
     Arrays.setAll(words, i -> LittleEndian.getLong(bytes, start + count - (i + 1) * Long.BYTES));
-    return words;
+    return Arrays.copyOf(words, Math.max(words.length, MIN_WORDS));
   }
 
   /** Prepends the last {@code count} bytes of little-endian words, which come last word first. */
   void prependWords(long[] words, int count) {
     reserve(count);
-    for (int i = 0; i < words.length; i++) {
+    for (int i = 0; i < MIN_WORDS; i++) {
+      LittleEndian.putLong(bytes, start - (i + 1) * Long.BYTES, words[i]);
+    }
+    for (int i = MIN_WORDS; i < words.length; i++) {
       LittleEndian.putLong(bytes, start - (i + 1) * Long.BYTES, words[i]);
     }
     start -= count;
+  }
+
+  /** A short value is copied as two words, which may overlap, in a fraction of a call's time. */
+  void prependMemory(Object base, long source, int length) {
+    int at = prependRoom(length);
+    long target = LittleEndian.address(bytes, at, length);
+    if (length >= Long.BYTES && length <= 2 * Long.BYTES) {
+      int last = length - Long.BYTES;
+      Platform.putLong(bytes, target, Platform.getLong(base, source));
+      Platform.putLong(bytes, target + last, Platform.getLong(base, source + last));
+    } else if (length >= Integer.BYTES && length < Long.BYTES) {
+      int last = length - Integer.BYTES;
+      Platform.putInt(bytes, target, Platform.getInt(base, source));
+      Platform.putInt(bytes, target + last, Platform.getInt(base, source + last));
+    } else {
+      Platform.copyMemory(base, source, bytes, target, length);
+    }
   }
 
   void prependFloat(float value) {

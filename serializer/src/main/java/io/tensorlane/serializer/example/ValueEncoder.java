@@ -57,8 +57,7 @@ final class ValueEncoder {
                 source.getDecimal(index, decimal.precision(), decimal.scale()).toJavaBigDecimal(),
                 decimal.scale()));
       }
-      case STRING -> prependBytes(source.getUTF8String(index), out);
-      case BINARY -> prependBytes(binary(source, index), out);
+      case STRING, BINARY -> prependBytes(source, index, out);
     }
   }
 
@@ -151,14 +150,17 @@ final class ValueEncoder {
   }
 
   /** Unsafe containers hold binary as they hold strings, and give out a string without copying. */
-  private static UTF8String binary(SpecializedGetters source, int index) {
-    return source instanceof UnsafeRow || source instanceof UnsafeArrayData
-        ? source.getUTF8String(index)
-        : UTF8String.fromBytes(source.getBinary(index));
-  }
-
-  private static void prependBytes(UTF8String value, ReverseBuffer out) {
-    int at = out.prependRoom(value.numBytes());
-    value.writeToMemory(out.bytes(), LittleEndian.address(out.bytes(), at, value.numBytes()));
+  private void prependBytes(SpecializedGetters source, int index, ReverseBuffer out) {
+    if (source instanceof UnsafeRow row) {
+      // The field is the value's offset above its length. This spares a string object.
+      long field = row.getLong(index);
+      out.prependMemory(row.getBaseObject(), row.getBaseOffset() + (field >> 32), (int) field);
+      return;
+    }
+    UTF8String value =
+        storage == ValueType.Storage.STRING || source instanceof UnsafeArrayData
+            ? source.getUTF8String(index)
+            : UTF8String.fromBytes(source.getBinary(index));
+    out.prependMemory(value.getBaseObject(), value.getBaseOffset(), value.numBytes());
   }
 }

@@ -141,7 +141,7 @@ class SerializerPropertiesTest {
             : random.nextLong() >>> random.nextInt(64);
     float fraction =
         extreme ? EXTREME_FLOATS[random.nextInt(EXTREME_FLOATS.length)] : random.nextFloat();
-    byte[] bytes = new byte[random.nextInt(extreme ? 200 : 12)];
+    byte[] bytes = new byte[random.nextInt(extreme ? 200 : 20)];
     random.nextBytes(bytes);
     Object value =
         switch (type.simpleString()) {
