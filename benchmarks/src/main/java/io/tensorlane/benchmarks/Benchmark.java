@@ -88,7 +88,7 @@ public final class Benchmark implements Callable<Integer> {
 
   @Option(
       names = "--skip-baselines",
-      description = "Leave Parquet, the protobuf classes and the Lance SDK out of the contest.")
+      description = "Leave out Parquet, the protobuf classes, the Lance SDK and the floor.")
   private boolean skipBaselines;
 
   @Option(
@@ -208,6 +208,7 @@ public final class Benchmark implements Callable<Integer> {
     if (!skipBaselines) {
       others.add(Contestant.PARQUET);
       formats.forEach(format -> others.add(format.baseline()));
+      others.add(Contestant.floor(jar));
     }
     Results results =
         new Contest(this::start, ours, others, operations, /* gzip= */ false, skipQuadratic)

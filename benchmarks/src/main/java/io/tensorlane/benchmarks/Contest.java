@@ -20,6 +20,9 @@ record Contest(
 
   private static final int MAX_REPEATS = 10;
 
+  /** It holds few rows and allocates next to nothing, and all the heaps exist at once. */
+  private static final String FLOOR_HEAP = "768m";
+
   Results run(List<Workload> workloads, int rounds, double scale, String heap) throws IOException {
     List<Contestant> contestants = Stream.concat(ours.stream(), others.stream()).toList();
     Results results = new Results(contestants, ours);
@@ -28,8 +31,17 @@ record Contest(
       try {
         for (Contestant contestant : contestants) {
           System.err.printf("%s: storing and checking %s%n", workload, contestant.name());
-          WorkerProcess worker = workers.start(contestant, workload, workload.rows(scale), heap);
+          WorkerProcess worker =
+              workers.start(
+                  contestant,
+                  workload,
+                  workload.rows(scale),
+                  contestant.isFloor() ? FLOOR_HEAP : heap);
           running.add(worker);
+          if (contestant.isFloor()) {
+            worker.ask("check-count");
+            continue;
+          }
           if (gzip) {
             worker.ask("use-gzip");
           }
@@ -73,8 +85,11 @@ record Contest(
     return skipQuadratic && contestant.isQuadratic(operation, workload, SCALA_VERSION);
   }
 
-  /** The baselines neither filter nor infer. */
+  /** The baselines neither filter nor infer, and the floor stores nothing. */
   private boolean takesPart(Contestant contestant, Operation operation) {
+    if (contestant.isFloor()) {
+      return operation == Operation.READ || operation == Operation.NARROW;
+    }
     boolean connector = !contestant.jars().isEmpty();
     return switch (operation) {
       case READ, NARROW, WRITE -> true;

@@ -12,6 +12,15 @@ record Contestant(String name, String format, List<String> jars) {
 
   static final Contestant PARQUET = new Contestant("Parquet", "parquet", List.of());
 
+  /** The floor for reads, which needs Tensorlane's jar to be planned alike. */
+  static Contestant floor(String jar) {
+    return new Contestant("Rows already built", BuiltRows.class.getName(), List.of(jar));
+  }
+
+  boolean isFloor() {
+    return format.equals(BuiltRows.class.getName());
+  }
+
   static Contestant parsePeer(String text) {
     Matcher peer = PEER.matcher(text);
     if (!peer.matches()) {

@@ -17,9 +17,19 @@ public final class GeneratedRows extends PlainSource {
   public GeneratedRows() {}
 
   static Dataset<Row> load(SparkSession spark, Workload workload, long rows, int partitions) {
+    return load(GeneratedRows.class, spark, workload, rows, partitions);
+  }
+
+  /** For a source that has the same {@link #parts}. */
+  static Dataset<Row> load(
+      Class<? extends PlainSource> source,
+      SparkSession spark,
+      Workload workload,
+      long rows,
+      int partitions) {
     return spark
         .read()
-        .format(GeneratedRows.class.getName())
+        .format(source.getName())
         .schema(workload.schema())
         .option("workload", workload.name())
         .option("rows", rows)

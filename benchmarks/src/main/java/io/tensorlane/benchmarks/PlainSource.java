@@ -38,6 +38,10 @@ abstract class PlainSource implements TableProvider {
 
   abstract PartitionReaderFactory readers(StructType columns);
 
+  ScanBuilder scan(StructType columns, List<String> parts) {
+    return new PlainScan(columns, parts);
+  }
+
   @Override
   public final boolean supportsExternalMetadata() {
     return true;
@@ -70,12 +74,12 @@ abstract class PlainSource implements TableProvider {
 
       @Override
       public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-        return new PlainScan(schema, parts(options));
+        return scan(schema, parts(options));
       }
     };
   }
 
-  private final class PlainScan implements SupportsPushDownRequiredColumns, Scan, Batch {
+  class PlainScan implements SupportsPushDownRequiredColumns, Scan, Batch {
     private final List<String> parts;
     private StructType columns;
 

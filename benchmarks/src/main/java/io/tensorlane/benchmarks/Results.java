@@ -100,7 +100,7 @@ final class Results {
     return table(
         "Size, MB",
         workloads,
-        contestants,
+        contestants.stream().filter(contestant -> !contestant.isFloor()).toList(),
         (contestant, workload) ->
             Long.toString(
                 Math.round(

@@ -86,6 +86,10 @@ public final class Worker {
         requireSame(narrow(source()), narrow(read()));
         yield rows;
       }
+      case "check-count" -> {
+        require(RowDigest.of(read()).count() == rows, "rows");
+        yield rows;
+      }
       case "peak-native-bytes" -> peakNativeBytes();
       default ->
           command.startsWith(QUERY)
@@ -180,7 +184,9 @@ public final class Worker {
   }
 
   private Dataset<Row> read() {
-    return storage.read(spark, workload.schema(), stored);
+    return format.equals(BuiltRows.class.getName())
+        ? BuiltRows.load(spark, workload, rows, FILES)
+        : storage.read(spark, workload.schema(), stored);
   }
 
   private Dataset<Row> narrow(Dataset<Row> data) {
