@@ -2,9 +2,12 @@ package io.tensorlane.lance;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.tensorlane.lance.storage.HadoopLocation;
+import io.tensorlane.lance.storage.TableFolder;
 import io.tensorlane.lance.storage.bridge.Bridge;
 import io.tensorlane.lance.storage.bridge.IdleCache;
 import io.tensorlane.lance.storage.bridge.Mount;
@@ -20,14 +23,23 @@ import java.security.PrivilegedExceptionAction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.Phaser;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.hdfs.DFSInputStream;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.hdfs.client.HdfsDataInputStream;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -152,11 +164,7 @@ class BridgeTest {
     Path table = new Path(parent, "t");
     List<FileSystem> clients = new ArrayList<>();
     for (int user = 0; user < IdleCache.MAX_IDLE + 3; user++) {
-      clients.add(
-          UserGroupInformation.createRemoteUser("user" + user)
-              .doAs(
-                  (PrivilegedExceptionAction<Mount>) () -> Bridge.mount(table, Configuration::new))
-              .files());
+      clients.add(mountAs("user" + user, new Configuration()).files());
     }
     for (FileSystem idle : clients.subList(0, 3)) {
       for (int wait = 0; wait < 100 && catchThrowable(() -> idle.exists(table)) == null; wait++) {
@@ -167,6 +175,140 @@ class BridgeTest {
     }
     assertThat(clients.get(clients.size() - 1).exists(table)).isTrue();
     assertThat(send("GET", "/table/file", "").body()).isEqualTo("0123456789");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"data/a.lance", "_deletions/0-1-2.arrow", "_indices/id/index.idx"})
+  void rangesOfAFileThatNeverChangesShareOneOpening(String file) throws Exception {
+    String key = "/table/" + file;
+    send("PUT", key, "0123456789");
+
+    long start = System.nanoTime();
+    List<Hdfs.Request> requests =
+        Hdfs.requestsDuring(
+            () -> {
+              for (int at = 0; at < 100; at++) {
+                assertThat(send("GET", key, "", "Range", "bytes=" + at % 10 + "-").body())
+                    .isEqualTo("0123456789".substring(at % 10));
+              }
+              return assertThat(send("GET", key, "").body()).isEqualTo("0123456789");
+            });
+
+    assertThat(requests)
+        .hasSizeBetween(1, Hdfs.mostOpeningsSince(start))
+        .allMatch(request -> request.command().equals("open"));
+    assertThat(send("GET", key, "", "Range", "bytes=10-").statusCode()).isEqualTo(416);
+  }
+
+  /** Its positioned reads end only once enough of them have begun. */
+  public static final class ReadsTogether extends DistributedFileSystem {
+    static final int READS = 64;
+
+    private final Phaser together = new Phaser(READS);
+
+    @Override
+    public FSDataInputStream open(Path path, int bufferBytes) throws IOException {
+      return new HdfsDataInputStream(
+          (DFSInputStream) super.open(path, bufferBytes).getWrappedStream()) {
+        @Override
+        public void readFully(long position, byte[] into) throws IOException {
+          together.arriveAndAwaitAdvance();
+          super.readFully(position, into);
+        }
+      };
+    }
+  }
+
+  @Test
+  @Timeout(120)
+  void rangesOfOneFileAreReadInParallel() throws Exception {
+    send("PUT", "/table/data/a", "0123456789");
+    Configuration settings = new Configuration();
+    settings.setClass("fs.hdfs.impl", ReadsTogether.class, FileSystem.class);
+    mount = mountAs("parallel", settings);
+
+    long start = System.nanoTime();
+    List<Hdfs.Request> requests =
+        Hdfs.requestsDuring(
+            () -> {
+              List<FutureTask<HttpResponse<String>>> reads = new ArrayList<>();
+              for (int at = 0; at < ReadsTogether.READS; at++) {
+                String range = "bytes=%d-%d".formatted(at % 10, at % 10);
+                reads.add(new FutureTask<>(() -> send("GET", "/table/data/a", "", "Range", range)));
+                new Thread(reads.get(at)).start();
+              }
+              for (int at = 0; at < ReadsTogether.READS; at++) {
+                assertThat(reads.get(at).get().body()).isEqualTo(String.valueOf(at % 10));
+              }
+              return null;
+            });
+    assertThat(requests).hasSizeBetween(1, Hdfs.mostOpeningsSince(start));
+  }
+
+  @Test
+  void anOpenFileIsNotServedOnceItIsReplacedOrDeleted() throws Exception {
+    TableFolder folder = new HadoopLocation(new Path(parent, "t"), new Configuration());
+    Mount writer = mount;
+    Mount reader = mountAs("reader", new Configuration());
+    Callable<String> read =
+        () -> {
+          mount = reader;
+          HttpResponse<String> answer = send("GET", "/table/data/a", "");
+          mount = writer;
+          return answer.statusCode() == 404 ? "absent" : answer.body();
+        };
+    List<ThrowingCallable> deletes =
+        List.of(
+            () -> send("DELETE", "/table/data/a", ""),
+            () -> send("POST", "?delete", "<Delete><Key>table/data/a</Key></Delete>"),
+            () -> folder.deleteIfExists("data/a"),
+            () -> folder.deleteTree("data"),
+            folder::deleteAll);
+
+    for (ThrowingCallable delete : deletes) {
+      send("PUT", "/table/data/a", "first");
+      assertThat(read.call()).isEqualTo("first");
+      assertThatCode(delete).doesNotThrowAnyException();
+      assertThat(read.call()).isEqualTo("absent");
+    }
+    for (String content : List.of("second", "the third")) {
+      send("PUT", "/table/data/a", content);
+      assertThat(read.call()).isEqualTo(content);
+    }
+    folder.write("data/a", "repaired".getBytes(UTF_8));
+    assertThat(read.call()).isEqualTo("repaired");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"_versions/1.manifest", "_refs/tags/data", "data"})
+  void otherFilesAreNeverStale(String file) throws Exception {
+    Path path = new Path(parent, "t/" + file);
+    for (String content : List.of("first", "the second")) {
+      try (OutputStream out = Hdfs.files().create(path, /* overwrite= */ true)) {
+        out.write(content.getBytes(UTF_8));
+      }
+      assertThat(send("GET", "/table/" + file, "").body()).isEqualTo(content);
+    }
+    Hdfs.files().delete(path, false);
+    assertThat(send("GET", "/table/" + file, "").statusCode()).isEqualTo(404);
+  }
+
+  @Test
+  void nobodyReadsThroughAnotherUsersStream() throws Exception {
+    send("PUT", "/table/data/a", "private");
+    Hdfs.files().setPermission(new Path(parent, "t/data/a"), new FsPermission("600"));
+    Mount guests = mountAs("guest", new Configuration());
+    assertThat(send("GET", "/table/data/a", "").body()).isEqualTo("private");
+
+    mount = guests;
+    assertThat(send("GET", "/table/data/a", "").body()).contains("Permission denied: user=guest");
+  }
+
+  private Mount mountAs(String user, Configuration settings) throws Exception {
+    return UserGroupInformation.createRemoteUser(user)
+        .doAs(
+            (PrivilegedExceptionAction<Mount>)
+                () -> Bridge.mount(new Path(parent, "t"), () -> settings));
   }
 
   private String bucket() {

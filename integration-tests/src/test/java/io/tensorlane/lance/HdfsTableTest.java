@@ -1,5 +1,6 @@
 package io.tensorlane.lance;
 
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -7,6 +8,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.tensorlane.support.Hdfs;
 import java.io.IOException;
 import java.security.PrivilegedAction;
+import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -135,6 +138,29 @@ class HdfsTableTest extends RemoteTableTests {
     assertThat(ids(loaded)).hasSize(5);
     table.getFileSystem(new Configuration()).close();
     assertThat(ids(loaded)).hasSize(5);
+  }
+
+  @Test
+  void aReadAsksTheNameNodeOnceForEachFile() throws Exception {
+    String written = parent + "/written.lance";
+    writer("SELECT id, string(id) AS text, array(id, 1) AS list FROM range(0, 20000, 1, 2)")
+        .save(written);
+    spark.sql("DELETE FROM lance.`" + written + "` WHERE id = 7");
+    // Nothing of the table is in memory under its new name.
+    Hdfs.files().rename(new Path(written), table);
+
+    long start = System.nanoTime();
+    List<Hdfs.Request> requests =
+        Hdfs.requestsDuring(() -> assertThat(load().collectAsList()).hasSize(19999));
+
+    Map<String, List<Hdfs.Request>> byFile =
+        requests.stream()
+            .filter(request -> request.path().matches(".*/(data|_deletions|_checksums)/.*"))
+            .collect(groupingBy(Hdfs.Request::path));
+    // Two data files, a deletion file, and their checksums.
+    assertThat(byFile.values())
+        .hasSize(6)
+        .allSatisfy(own -> assertThat(own).hasSizeLessThanOrEqualTo(Hdfs.mostOpeningsSince(start)));
   }
 
   private String mount(String target) {

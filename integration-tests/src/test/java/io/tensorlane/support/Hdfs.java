@@ -1,5 +1,6 @@
 package io.tensorlane.support;
 
+import io.tensorlane.lance.storage.bridge.OpenFiles;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -82,6 +83,11 @@ public final class Hdfs implements AuditLogger {
     REQUESTS.clear();
     work.call();
     return List.copyOf(REQUESTS);
+  }
+
+  /** How often the bridge may have opened one file: once, unless the machine is slow. */
+  public static int mostOpeningsSince(long startNanos) {
+    return 1 + (int) ((System.nanoTime() - startNanos) / OpenFiles.LIFETIME.toNanos());
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.tensorlane.format.HadoopSettings;
 import io.tensorlane.lance.storage.TableFolder.Kind;
 import io.tensorlane.lance.storage.bridge.Bridge;
 import io.tensorlane.lance.storage.bridge.Mount;
+import io.tensorlane.lance.storage.bridge.OpenFile;
 import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.FileInputStream;
@@ -16,8 +17,6 @@ import java.net.URI;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FSDataInputStream;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +59,9 @@ public final class HadoopLocation implements TableLocation, TableFolder {
   @Override
   public Kind kindOf(String path) throws IOException {
     try {
-      return files().getFileStatus(inside(path)).isDirectory() ? Kind.FOLDER : Kind.FILE;
+      return checkedMount().files().getFileStatus(inside(path)).isDirectory()
+          ? Kind.FOLDER
+          : Kind.FILE;
     } catch (FileNotFoundException absent) {
       return Kind.ABSENT;
     }
@@ -75,23 +76,21 @@ public final class HadoopLocation implements TableLocation, TableFolder {
 
   @Override
   public StoredFile open(String path) throws IOException {
-    long size = files().getFileStatus(inside(path)).getLen();
-    Mount mount = mount();
-    FSDataInputStream file = mount.files().open(inside(path));
+    Mount mount = checkedMount();
+    OpenFile file = mount.folder().open(inside(path));
     return new StoredFile() {
       @Override
       public long size() {
-        return size;
+        return file.length();
       }
 
       @Override
       public InputStream from(long position) throws IOException {
-        file.seek(position);
-        return file;
+        return file.from(position);
       }
 
       @Override
-      public void close() throws IOException {
+      public void close() {
         try {
           file.close();
         } finally {
@@ -103,7 +102,7 @@ public final class HadoopLocation implements TableLocation, TableFolder {
 
   @Override
   public void deleteIfExists(String path) throws IOException {
-    files().delete(inside(path), /* recursive= */ false);
+    checkedMount().folder().delete(inside(path));
   }
 
   @Override
@@ -120,12 +119,12 @@ public final class HadoopLocation implements TableLocation, TableFolder {
 
   @Override
   public void deleteTree(String path) throws IOException {
-    files().delete(inside(path), /* recursive= */ true);
+    checkedMount().folder().deleteTree(inside(path));
   }
 
   @Override
   public void deleteAll() throws IOException {
-    files().delete(new Path(root), /* recursive= */ true);
+    checkedMount().folder().deleteTree(new Path(root));
   }
 
   @Override
@@ -155,9 +154,9 @@ public final class HadoopLocation implements TableLocation, TableFolder {
     }
   }
 
-  private FileSystem files() throws IOException {
+  private Mount checkedMount() throws IOException {
     try {
-      return mount().files();
+      return mount();
     } catch (UncheckedIOException e) {
       throw e.getCause();
     }

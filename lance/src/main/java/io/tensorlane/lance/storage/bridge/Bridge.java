@@ -43,6 +43,7 @@ public final class Bridge {
   private final IdleCache<Route, Forwarder> byRoute = new IdleCache<>();
   private final IdleCache<String, Forwarder> bySecret = new IdleCache<>();
   private final ManifestCache manifests = new ManifestCache();
+  private final OpenFiles openFiles = new OpenFiles();
   private final String secret = newSecret();
   private final String endpoint;
 
@@ -87,7 +88,7 @@ public final class Bridge {
 
   private Mount newMount(Owner owner, HadoopClients.Client client) {
     String bucket = UUID.randomUUID().toString();
-    ServedFolder folder = new ServedFolder(owner.root(), client.files(), manifests);
+    ServedFolder folder = new ServedFolder(owner.root(), client.files(), manifests, openFiles);
     Map<String, String> options = new HashMap<>(optionsFor(secret));
     // Hadoop has its own retries and limits.
     options.put("timeout", "3600s");

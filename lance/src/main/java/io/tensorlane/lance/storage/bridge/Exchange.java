@@ -116,8 +116,7 @@ final class Exchange {
   }
 
   private String[] parts() {
-    return Objects.requireNonNullElse(http.getRequestURI().getPath(), "")
-        .replaceFirst("^/", "")
-        .split("/", 2);
+    String path = Objects.requireNonNullElse(http.getRequestURI().getPath(), "");
+    return path.substring(path.startsWith("/") ? 1 : 0).split("/", 2);
   }
 }

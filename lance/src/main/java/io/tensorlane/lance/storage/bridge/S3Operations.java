@@ -3,6 +3,7 @@ package io.tensorlane.lance.storage.bridge;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.URLDecoder;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -24,6 +25,8 @@ record S3Operations(Exchange request, Mount mount) {
           .withZone(ZoneOffset.UTC);
   private static final int WHOLE = 200;
   private static final int PARTIAL = 206;
+
+  private record Range(long start, long end, int status) {}
 
   void run() throws IOException, InterruptedException {
     Optional<String> upload = request.parameter("uploadId");
@@ -61,10 +64,27 @@ record S3Operations(Exchange request, Mount mount) {
   }
 
   private void get(Path path) throws IOException {
-    FileStatus file = describe(path);
+    if (!folder().isImmutable(path)) {
+      FileStatus file = describe(path);
+      Range range = rangeOf(path, file.getLen());
+      folder().read(file, range.start(), range.end(), () -> startBody(range));
+      return;
+    }
+    // Lance needs neither a tag nor a date here, which would take a request to the NameNode.
+    try (OpenFile file = folder().openImmutable(path)) {
+      Range range = rangeOf(path, file.length());
+      file.copy(range.start(), range.end(), () -> startBody(range));
+    } catch (IOException e) {
+      // The stream may know only blocks that have moved or gone.
+      folder().forget(path);
+      throw e;
+    }
+  }
+
+  private Range rangeOf(Path path, long length) throws Refusal {
     Optional<String> range = request.header("Range");
     long start = 0;
-    long end = file.getLen();
+    long end = length;
     if (range.isPresent()) {
       Matcher bounds = RANGE.matcher(range.get());
       if (!bounds.matches() || range.get().equals("bytes=-")) {
@@ -78,14 +98,15 @@ record S3Operations(Exchange request, Mount mount) {
       if (start >= end) {
         throw new Refusal(
             Refusal.BAD_RANGE,
-            "%s has %d bytes, and so not the %s".formatted(path, file.getLen(), range.get()));
+            "%s has %d bytes, and so not the %s".formatted(path, length, range.get()));
       }
-      request.setHeader("Content-Range", "bytes " + start + "-" + (end - 1) + "/" + file.getLen());
+      request.setHeader("Content-Range", "bytes " + start + "-" + (end - 1) + "/" + length);
     }
-    long length = end - start;
-    folder()
-        .read(
-            file, start, end, () -> request.startBody(range.isPresent() ? PARTIAL : WHOLE, length));
+    return new Range(start, end, range.isPresent() ? PARTIAL : WHOLE);
+  }
+
+  private OutputStream startBody(Range range) throws IOException {
+    return request.startBody(range.status(), range.end() - range.start());
   }
 
   private void put(Path file) throws IOException {

@@ -1,5 +1,6 @@
 package io.tensorlane.lance.storage.bridge;
 
+import io.tensorlane.lance.storage.bridge.OpenFile.Sink;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,7 +10,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
@@ -19,32 +19,33 @@ import org.apache.hadoop.io.IOUtils;
 
 /** A table's folder with the manners of an object store: a file appears whole, or not at all. */
 public final class ServedFolder {
-  private static final int CHUNK_BYTES = 1 << 20;
   private static final String UNFINISHED = ".unfinished-";
+
+  private static final Set<String> NO_NAMES = Set.of("", ".", "..");
 
   /** Where a rename is atomic, and fails if its target exists. */
   private static final Set<String> ATOMIC_SCHEMES = Set.of("hdfs", "webhdfs", "swebhdfs");
 
-  interface Sink {
-    OutputStream open() throws IOException;
-  }
+  /** Lance gives each file in these a new random name. */
+  private static final Set<String> IMMUTABLE_FOLDERS = Set.of("data", "_deletions", "_indices");
 
   private final UUID id = UUID.randomUUID();
   private final Path root;
   private final ManifestCache manifests;
+  private final OpenFiles openFiles;
   private final FileSystem files;
 
-  ServedFolder(Path root, FileSystem files, ManifestCache manifests) {
+  ServedFolder(Path root, FileSystem files, ManifestCache manifests, OpenFiles openFiles) {
     this.root = root;
     this.files = files;
     this.manifests = manifests;
+    this.openFiles = openFiles;
   }
 
   /** Refuses a key that would lead out of the table. */
   Path pathOf(String key) throws Refusal {
     List<String> names = List.of(key.split("/", -1));
-    if (!names.get(0).equals(Mount.TABLE)
-        || names.stream().anyMatch(name -> name.matches("\\.{0,2}"))) {
+    if (!names.get(0).equals(Mount.TABLE) || names.stream().anyMatch(NO_NAMES::contains)) {
       throw new Refusal(Refusal.FORBIDDEN, "'%s' lies outside the table".formatted(key));
     }
     URI uri = root.toUri();
@@ -72,23 +73,36 @@ public final class ServedFolder {
     }
   }
 
-  /** The sink is opened once the first bytes are in hand, so that most failures come before it. */
-  void read(FileStatus file, long start, long end, Sink sink) throws IOException {
-    if (ManifestCache.keeps(file)) {
-      byte[] whole = manifests.get(id, file, () -> files.open(file.getPath()));
+  /** Sees the file as it is now. Lance's next reads of it then ask the NameNode nothing. */
+  public OpenFile open(Path path) throws IOException {
+    if (isImmutable(path)) {
+      return openFiles.openAnew(files, path);
+    }
+    OpenFile file = new OpenFile(files, path);
+    file.connect();
+    return file;
+  }
+
+  boolean isImmutable(Path file) {
+    Path top = file;
+    for (int depth = file.depth() - root.depth(); depth > 1; depth--) {
+      top = top.getParent();
+    }
+    return !top.equals(file) && IMMUTABLE_FOLDERS.contains(top.getName());
+  }
+
+  OpenFile openImmutable(Path path) throws IOException {
+    return openFiles.reuse(files, path);
+  }
+
+  void read(FileStatus status, long start, long end, Sink sink) throws IOException {
+    if (ManifestCache.keeps(status)) {
+      byte[] whole = manifests.get(id, status, () -> files.open(status.getPath()));
       sink.open().write(whole, (int) start, (int) (end - start));
       return;
     }
-    try (FSDataInputStream in = files.open(file.getPath())) {
-      byte[] chunk = new byte[(int) Math.min(CHUNK_BYTES, end - start)];
-      in.readFully(start, chunk);
-      OutputStream out = sink.open();
-      out.write(chunk);
-      for (long at = start + chunk.length; at < end; at += chunk.length) {
-        int length = (int) Math.min(chunk.length, end - at);
-        in.readFully(at, chunk, 0, length);
-        out.write(chunk, 0, length);
-      }
+    try (OpenFile file = open(status.getPath())) {
+      file.copy(start, end, sink);
     }
   }
 
@@ -117,6 +131,8 @@ public final class ServedFolder {
     } catch (IOException e) {
       discard(unfinished, e);
       throw e;
+    } finally {
+      forget(file);
     }
   }
 
@@ -130,8 +146,25 @@ public final class ServedFolder {
     return files.create(inside(file), /* overwrite= */ false);
   }
 
-  void delete(Path file) throws IOException {
-    files.delete(inside(file), /* recursive= */ false);
+  public void delete(Path file) throws IOException {
+    try {
+      files.delete(inside(file), /* recursive= */ false);
+    } finally {
+      forget(file);
+    }
+  }
+
+  public void deleteTree(Path tree) throws IOException {
+    try {
+      files.delete(tree, /* recursive= */ true);
+    } finally {
+      openFiles.forgetAll();
+    }
+  }
+
+  /** The next read opens the file again. A change that failed may still have landed. */
+  void forget(Path file) {
+    openFiles.forget(file);
   }
 
   /** Never hides the failure that is the reason for it. */

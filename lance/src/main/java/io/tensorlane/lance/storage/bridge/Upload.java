@@ -49,6 +49,7 @@ final class Upload {
     try {
       requireParts(expectedParts);
       out.close();
+      folder.forget(file);
     } catch (IOException e) {
       throw fail(e);
     }

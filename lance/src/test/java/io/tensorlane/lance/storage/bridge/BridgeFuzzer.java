@@ -60,6 +60,7 @@ class BridgeFuzzer {
             "PUT\n/table/a/1.manifest\n\nnew\nGET\n?list-type=2&prefix=table/a&delimiter=/&start-after=t\n\n",
             "PUT\n/table/b\nIf-None-Match:*\nnew\nDELETE\n/table/file\n\n\nGET\n?prefix=table%2F\n\n",
             "PUT\n/table/c%20d\nx-amz-copy-source:bucket/table/fil%65\n\nGET\n/table/../private\n\n",
+            "PUT\n/table/data/f\n\nold\nPUT\n/table/data/f\n\nnewer\nGET\n/table/data/f\nRange:bytes=1-\n",
             "POST\n?delete\n\n<Delete><Object><Key>table/file</Key></Object></Delete>",
             "POST\n/table/e?uploads\n\n\nPUT\n/table/e?uploadId=@&partNumber=1\n\npart\nPOST\n/table/e?uploadId=@\n\n<P><PartNumber>1</PartNumber></P>",
             "POST\n/table/e?uploads\n\n\nPUT\n/table/e?uploadId=@&partNumber=2\n\npart\nDELETE\n/table/e?uploadId=@\n\n")
@@ -81,7 +82,11 @@ class BridgeFuzzer {
               "bucket",
               UserGroupInformation.createRemoteUser("guest"),
               new HadoopClients.Client(files),
-              new ServedFolder(new Path(table.toURI().resolve("../t")), files, new ManifestCache()),
+              new ServedFolder(
+                  new Path(table.toURI().resolve("../t")),
+                  files,
+                  new ManifestCache(),
+                  new OpenFiles()),
               Map.of("aws_access_key_id", "key"));
       for (int at = 0; at + 4 <= Math.min(lines.length, 6 * 4); at += 4) {
         check(
