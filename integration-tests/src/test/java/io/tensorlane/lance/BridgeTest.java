@@ -12,8 +12,11 @@ import io.tensorlane.lance.storage.bridge.Bridge;
 import io.tensorlane.lance.storage.bridge.IdleCache;
 import io.tensorlane.lance.storage.bridge.Mount;
 import io.tensorlane.support.Hdfs;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
+import java.net.Socket;
 import java.net.URI;
 import java.net.URLDecoder;
 import java.net.http.HttpClient;
@@ -34,6 +37,7 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.DFSInputStream;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.client.HdfsDataInputStream;
+import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
@@ -243,6 +247,36 @@ class BridgeTest {
               return null;
             });
     assertThat(requests).hasSizeBetween(1, Hdfs.mostOpeningsSince(start));
+  }
+
+  @Test
+  void hundredsOfConnectionsAreKeptAlive() throws Exception {
+    URI endpoint = URI.create(mount.storageOptions().get("aws_endpoint"));
+    List<Socket> connections = new ArrayList<>();
+    try {
+      while (connections.size() < 300) {
+        connections.add(new Socket(endpoint.getHost(), endpoint.getPort()));
+        assertThat(statusOfHead(connections.get(connections.size() - 1))).isEqualTo("200");
+      }
+      for (Socket connection : connections) {
+        assertThat(statusOfHead(connection)).isEqualTo("200");
+      }
+    } finally {
+      connections.forEach(IOUtils::closeSocket);
+    }
+  }
+
+  private String statusOfHead(Socket connection) throws IOException {
+    String request =
+        "HEAD /%s/table/file HTTP/1.1\r\nAuthorization: Credential=%s/\r\n\r\n"
+            .formatted(bucket(), mount.storageOptions().get("aws_access_key_id"));
+    connection.getOutputStream().write(request.getBytes(UTF_8));
+    List<String> head =
+        new BufferedReader(new InputStreamReader(connection.getInputStream(), UTF_8))
+            .lines()
+            .takeWhile(line -> !line.isEmpty())
+            .toList();
+    return head.isEmpty() ? "closed" : head.get(0).split(" ", -1)[1];
   }
 
   @Test

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.tensorlane.lance.storage.bridge.Bridge;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -70,7 +71,7 @@ public final class StandInS3 implements AutoCloseable {
   private final HttpServer server;
 
   public StandInS3() throws IOException {
-    System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
+    Bridge.tuneServers();
     server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext("/", this::handle);
     server.start();

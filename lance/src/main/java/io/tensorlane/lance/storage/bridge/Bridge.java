@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** This JVM's server, which starts on first use, and the tables that it serves. */
 public final class Bridge {
   private static final String HOST = "127.0.0.1";
-  private static final int BACKLOG = 1024;
+  private static final int CONNECTIONS = 1024;
   private static final int SECRET_BYTES = 24;
   private static final SecureRandom RANDOM = new SecureRandom();
 
@@ -48,12 +48,11 @@ public final class Bridge {
   private final String endpoint;
 
   private Bridge() throws IOException, GeneralSecurityException {
-    // The server has no other switch for this. Without it, each small answer waits 40 ms.
-    System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
+    tuneServers();
     InetSocketAddress address = new InetSocketAddress(InetAddress.getAllByName(HOST)[0], 0);
     boolean tls = S3Options.forbidsHttp(System.getenv());
     HttpServer server =
-        tls ? HttpsServer.create(address, BACKLOG) : HttpServer.create(address, BACKLOG);
+        tls ? HttpsServer.create(address, CONNECTIONS) : HttpServer.create(address, CONNECTIONS);
     if (server instanceof HttpsServer secure) {
       secure.setHttpsConfigurator(new HttpsConfigurator(SelfSignedTls.context()));
     }
@@ -62,6 +61,15 @@ public final class Bridge {
     server.createContext("/", new AuthHandler(secret, byBucket::find, bySecret::find));
     server.start();
     endpoint = (tls ? "https://" : "http://") + HOST + ":" + server.getAddress().getPort();
+  }
+
+  /** The JDK's server has no other switches, and reads these when the JVM's first one starts. */
+  public static void tuneServers() {
+    // Without it, each small answer waits 40 ms.
+    System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
+    // It would close all but 200 unannounced, which a few scans in parallel exceed.
+    System.getProperties()
+        .putIfAbsent("sun.net.httpserver.maxIdleConnections", String.valueOf(CONNECTIONS));
   }
 
   /**

@@ -10,6 +10,7 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.AccessDeniedException;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
@@ -56,7 +57,15 @@ public final class S3Client {
 
   /** Tries once. The caller closes the body. */
   public HttpResponse<InputStream> stream(S3Request request) throws IOException {
-    return exchange(signed(request), BodyHandlers.ofInputStream());
+    HttpRequest signed = signed(request);
+    try {
+      // On up to two cores, sendAsync starts a thread for each request.
+      return http.send(signed, BodyHandlers.ofInputStream());
+    } catch (IOException e) {
+      throw noAnswer(signed, e);
+    } catch (InterruptedException e) {
+      throw interrupted();
+    }
   }
 
   /** Tries again after a failure that may pass. */
@@ -107,7 +116,9 @@ public final class S3Client {
                         .putProperty(AwsV4HttpSigner.PAYLOAD_SIGNING_ENABLED, false))
             .request();
     HttpRequest.Builder sent =
-        HttpRequest.newBuilder(signed.getUri()).method(request.method(), request.body());
+        HttpRequest.newBuilder(signed.getUri())
+            .method(request.method(), request.body())
+            .timeout(Duration.ofSeconds(TIMEOUT_SECONDS));
     signed.forEachHeader(
         (name, values) -> {
           if (!name.equalsIgnoreCase("host")) {
@@ -193,6 +204,7 @@ public final class S3Client {
     return region;
   }
 
+  /** A request's own timeout ends with the headers. This one covers the body. */
   private <T> HttpResponse<T> exchange(HttpRequest request, BodyHandler<T> body)
       throws IOException {
     Future<HttpResponse<T>> answer = http.sendAsync(request, body);
@@ -200,14 +212,16 @@ public final class S3Client {
       return answer.get(TIMEOUT_SECONDS, TimeUnit.SECONDS);
     } catch (ExecutionException | TimeoutException e) {
       answer.cancel(true);
-      throw new IOException(
-          "%s gave no answer: %s"
-              .formatted(request.uri().getAuthority(), e.getCause() == null ? e : e.getCause()),
-          e);
+      throw noAnswer(request, e.getCause() == null ? e : e.getCause());
     } catch (InterruptedException e) {
       answer.cancel(true);
       throw interrupted();
     }
+  }
+
+  private static IOException noAnswer(HttpRequest request, Throwable cause) {
+    return new IOException(
+        "%s gave no answer: %s".formatted(request.uri().getAuthority(), cause), cause);
   }
 
   private static InterruptedIOException interrupted() {

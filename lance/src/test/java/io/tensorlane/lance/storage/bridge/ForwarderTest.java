@@ -11,12 +11,15 @@ import io.tensorlane.lance.storage.s3.S3Client;
 import io.tensorlane.lance.storage.s3.S3Config;
 import io.tensorlane.lance.storage.s3.S3Options;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -44,6 +47,7 @@ class ForwarderTest {
 
   @BeforeEach
   void startAStore() throws IOException {
+    Bridge.tuneServers();
     store = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), AT_ONCE);
     store.setExecutor(threads);
     store.createContext("/", this::echoTheRange);
@@ -71,13 +75,26 @@ class ForwarderTest {
   void rangesGoToTheStoreTogetherOverConnectionsThatLast() throws Exception {
     for (int round = 0; round < ROUNDS; round++) {
       List<CompletableFuture<HttpResponse<String>>> answers =
-          IntStream.range(0, AT_ONCE).mapToObj(at -> get("bytes=0-" + at)).toList();
+          IntStream.range(0, AT_ONCE)
+              .mapToObj(at -> lance.sendAsync(get("bytes=0-" + at), BodyHandlers.ofString()))
+              .toList();
       for (int at = 0; at < AT_ONCE; at++) {
         assertThat(answers.get(at).get().body()).isEqualTo("bytes=0-" + at);
       }
     }
     // A connection may come back to the pool just after the next request has looked.
     assertThat(connections).hasSizeBetween(AT_ONCE, 2 * AT_ONCE);
+  }
+
+  @Test
+  void aRequestStartsNoThreadOfItsOwn() throws Exception {
+    together.forceTermination();
+    ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
+    long before = jvm.getTotalStartedThreadCount();
+    for (int at = 0; at < 200; at++) {
+      assertThat(lance.send(get("bytes=0-1"), BodyHandlers.ofString()).statusCode()).isEqualTo(206);
+    }
+    assertThat(jvm.getTotalStartedThreadCount() - before).isLessThan(100);
   }
 
   /** Answers only once all of a round have come. */
@@ -90,13 +107,11 @@ class ForwarderTest {
     http.close();
   }
 
-  private CompletableFuture<HttpResponse<String>> get(String range) {
+  private HttpRequest get(String range) {
     Map<String, String> options = forwarder.storageOptions();
-    return lance.sendAsync(
-        HttpRequest.newBuilder(URI.create(options.get("aws_endpoint") + "/bucket/t/data/file"))
-            .header("Authorization", "Credential=" + options.get("aws_access_key_id") + "/")
-            .header("Range", range)
-            .build(),
-        HttpResponse.BodyHandlers.ofString());
+    return HttpRequest.newBuilder(URI.create(options.get("aws_endpoint") + "/bucket/t/data/file"))
+        .header("Authorization", "Credential=" + options.get("aws_access_key_id") + "/")
+        .header("Range", range)
+        .build();
   }
 }
