@@ -12,24 +12,27 @@ require() {
 }
 
 # Spark 4.0 and 3.5 fail on later versions, with a message that does not say why.
+# Sets java_build to the JVM's name and build.
+# shellcheck disable=SC2034 # The caller uses it.
 require_supported_java() {
+  local version
   require "$java"
-  if [[ $("$java" -version 2>&1) =~ version\ \"([0-9]+) ]] && ((BASH_REMATCH[1] < 17 || BASH_REMATCH[1] > 22)); then
+  version=$("$java" -version 2>&1) || true
+  java_build=${version##*$'\n'}
+  if [[ $version =~ version\ \"([0-9]+) ]] && ((BASH_REMATCH[1] < 17 || BASH_REMATCH[1] > 22)); then
     echo "tensorlane: Spark does not run on this Java (${BASH_REMATCH[1]}). Set JAVA_HOME to a JDK 17 or 21." >&2
     exit 1
   fi
 }
 
 # build_when_needed LINE MODULE: packages a module for spark3 or spark4, unless it is newer than
-# every source. Sets classpath to the libraries that the module runs on, and built to true or false.
-# shellcheck disable=SC2034 # The caller uses them.
+# every source. Sets classpath to the libraries that the module runs on.
+# shellcheck disable=SC2034 # The caller uses it.
 build_when_needed() {
   local line=$1 module=$2 profile=() log
   local listing=$root/$module/target/$line/classpath.txt
   require_supported_java
-  built=false
   if ! is_fresh "$listing" || ! has_jars "$line"; then
-    built=true
     require mvn
     [[ $line == spark3 ]] && profile=(-Pspark3)
     echo "Building $module for $line. The first time, this downloads Spark." >&2

@@ -34,8 +34,9 @@ record ConversionCost(WorkerProcess.Starter workers, String launcher, int rounds
       for (int i = 0; i < WARM_UPS; i++) {
         full.ask("copy-to-lance");
       }
+      // The first command after a build archives its classes.
+      convert(tiny, "");
       for (int round = 0; round < rounds; round++) {
-
         times.add(
             new double[] {
               convert(full, "").seconds(),
