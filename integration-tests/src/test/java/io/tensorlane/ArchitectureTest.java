@@ -4,6 +4,7 @@ import static com.tngtech.archunit.base.DescribedPredicate.alwaysTrue;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,6 +15,7 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.tensorlane.connector.lance.maintenance.Action;
 import io.tensorlane.connector.options.Option;
+import io.tensorlane.lance.workaround.ScannerStandIn;
 import io.tensorlane.lance.workaround.SingleCommit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -39,7 +41,7 @@ class ArchitectureTest {
         "connector | io.tensorlane.cli..",
         "connector.tfrecord | ..lance..",
         "connector.lance | io.tensorlane.connector.tfrecord..",
-        "cli | io.tensorlane.lance.. io.tensorlane.deserializer.. io.tensorlane.serializer.."
+        "cli | io.tensorlane.deserializer.. io.tensorlane.serializer.."
       })
   void aPartKnowsNothingOf(String part, String packages) {
     noClasses()
@@ -75,14 +77,14 @@ class ArchitectureTest {
   }
 
   @Test
-  void theCommandsUseOnlyTheApiAndTheTableOfActions() {
+  void theCommandsUseOnlyTheApiTheTableOfActionsAndLancesLoader() {
     noClasses()
         .that()
         .resideInAPackage("io.tensorlane.cli..")
         .should()
         .dependOnClassesThat(
-            resideInAPackage("io.tensorlane.connector..")
-                .and(not(belongToAnyOf(Action.class, Option.class))))
+            resideInAnyPackage("io.tensorlane.connector..", "io.tensorlane.lance..")
+                .and(not(belongToAnyOf(Action.class, Option.class, ScannerStandIn.class))))
         .check(SOURCE);
   }
 

@@ -1,5 +1,6 @@
 package io.tensorlane.cli;
 
+import io.tensorlane.api.DataFormat;
 import io.tensorlane.cli.convert.Conversion;
 import io.tensorlane.cli.convert.Encoding;
 import io.tensorlane.cli.convert.Selection;
@@ -78,8 +79,14 @@ final class ConvertCommand extends SparkCommand {
   }
 
   @Override
+  boolean expectsLance() {
+    return read.suggestLance(sourcePath())
+        || write.encoding(targetPath()).format() == DataFormat.LANCE;
+  }
+
+  @Override
   boolean run(SparkSession spark, Console console) throws IOException, TimeoutException {
-    Source source = read.open(spark, read.isSample() ? null : paths.get(0));
+    Source source = read.open(spark, sourcePath());
     long start = System.nanoTime();
     Encoding encoding = write.encoding(targetPath());
     Target target =
@@ -92,6 +99,10 @@ final class ConvertCommand extends SparkCommand {
         new Conversion(source, target, shards.sharding(), console).run(this::selected, encoding);
     report(written, (double) (System.nanoTime() - start) / 1e9, console);
     return true;
+  }
+
+  private @Nullable String sourcePath() {
+    return read.isSample() ? null : paths.get(0);
   }
 
   private String targetPath() {

@@ -27,6 +27,11 @@ abstract class InspectCommand extends SparkCommand {
   }
 
   @Override
+  boolean expectsLance() {
+    return read.suggestLance(path);
+  }
+
+  @Override
   final boolean run(SparkSession spark, Console console) throws IOException {
     return inspect(read.open(spark, path), console);
   }

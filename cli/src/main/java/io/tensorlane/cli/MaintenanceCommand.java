@@ -69,6 +69,11 @@ final class MaintenanceCommand extends SparkCommand {
   }
 
   @Override
+  boolean expectsLance() {
+    return true;
+  }
+
+  @Override
   boolean run(SparkSession spark, Console console) throws IOException {
     String folder = new DataPath(spark, path).recovered(Optional.of(DataFormat.LANCE)).forSpark();
     console.step("Running " + action);

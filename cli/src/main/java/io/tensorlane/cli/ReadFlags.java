@@ -40,6 +40,13 @@ final class ReadFlags {
     return sample;
   }
 
+  /** The path is null for the sample. */
+  boolean suggestLance(@Nullable String path) {
+    return format == null
+        ? path != null && path.matches("(?is).*\\.lance/*")
+        : format == DataFormat.LANCE;
+  }
+
   void requireOneSource(@Nullable String path) {
     if (sample == (path != null)) {
       throw new UsageException(

@@ -1,6 +1,8 @@
 package io.tensorlane.cli;
 
+import java.lang.reflect.InvocationTargetException;
 import java.util.Map;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -34,8 +36,22 @@ final class Sessions implements AutoCloseable {
     if (conf.get("spark.master").startsWith("local")) {
       conf.setIfMissing("spark.ui.enabled", "false");
     }
-    session = SparkSession.builder().config(conf).getOrCreate();
+    session = getOrCreate(conf);
     return session;
+  }
+
+  /** Spark 4's usual builder takes over half a second to find this one by Scala's reflection. */
+  private static SparkSession getOrCreate(SparkConf conf) {
+    try {
+      Class<?> classic = Class.forName("org.apache.spark.sql.classic.SparkSession$Builder");
+      Object builder = classic.getConstructor().newInstance();
+      classic.getMethod("config", SparkConf.class).invoke(builder, conf);
+      return (SparkSession) classic.getMethod("getOrCreate").invoke(builder);
+    } catch (InvocationTargetException e) {
+      return ExceptionUtils.rethrow(e.getCause());
+    } catch (ReflectiveOperationException spark3) {
+      return SparkSession.builder().config(conf).getOrCreate();
+    }
   }
 
   @Override

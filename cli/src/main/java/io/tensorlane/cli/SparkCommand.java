@@ -41,6 +41,9 @@ abstract class SparkCommand {
   /** Throws for a mistake that shows without Spark, which takes seconds to start. */
   void checkFlags() throws IOException {}
 
+  /** A guess from the flags alone. A wrong one only costs time. */
+  abstract boolean expectsLance();
+
   /** Gives false if the data is damaged or differs. */
   abstract boolean run(SparkSession spark, Console console) throws IOException, TimeoutException;
 
@@ -50,10 +53,13 @@ abstract class SparkCommand {
       if (master != null) {
         settings.put("spark.master", master);
       }
-      SparkSession spark = sessions.start(settings, verbose);
-      Progress progress = Progress.start(spark.sparkContext(), console);
-      try (progress) {
-        return run(spark, console) ? ExitCode.OK : ExitCode.SOFTWARE;
+      LancePreload lance = new LancePreload(expectsLance());
+      try (lance) {
+        SparkSession spark = sessions.start(settings, verbose);
+        Progress progress = Progress.start(spark.sparkContext(), console);
+        try (progress) {
+          return run(spark, console) ? ExitCode.OK : ExitCode.SOFTWARE;
+        }
       }
     } catch (Exception | OutOfMemoryError failure) {
       Optional<String> cause = Failures.describe(failure);

@@ -10,6 +10,8 @@ import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @Tag("smoke")
 @Tag("long")
@@ -60,6 +62,28 @@ class CommandLineIT {
     assertThat(tensorlane("show").exitCode()).isEqualTo(2);
     assertThat(tensorlane().err()).contains("Usage: tensorlane");
     assertThat(tensorlane("--version").out()).matches("tensorlane \\d+\\.\\d+\\.\\d+\\R");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "convert in out.lance, true",
+    "convert in.lance/ out.parquet, true",
+    "show in --from lance, true",
+    "history in, true",
+    "convert in out.parquet, false"
+  })
+  void lanceIsUnpackedWhileSparkStartsAndNothingIsLeftIfThatFails(String line, boolean unpacked)
+      throws Exception {
+    Path temporary = Files.createDirectory(folder.resolve("temporary"));
+    List<String> command =
+        new ArrayList<>(
+            List.of("-verbose:class", "-Djava.io.tmpdir=" + temporary, "io.tensorlane.cli.Main"));
+    command.addAll(List.of((line + " --conf spark.master=nonsense").split(" ")));
+    Jvm.Result result = Jvm.run(folder, List.of(Jvm.FULL_JAR), command);
+
+    assertThat(result.err()).contains("error: ", "Could not parse Master URL: 'nonsense'");
+    assertThat(result.out().contains(" org.lance.JniLoader ")).isEqualTo(unpacked);
+    assertThat(temporary).isEmptyDirectory();
   }
 
   @Test

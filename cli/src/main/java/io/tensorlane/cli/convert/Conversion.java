@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
+import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
@@ -68,9 +69,13 @@ public final class Conversion {
       throws IOException, TimeoutException {
     Map<Split, Written> written = new LinkedHashMap<>();
     for (Map.Entry<Split, Dataset<Row>> part : parts.entrySet()) {
+      String folder = target.folderOf(part.getKey());
+      StructType table =
+          target.mode() == SaveMode.Append && target.format() == DataFormat.LANCE
+              ? columnsOfTable(folder, encoding)
+              : new StructType();
       written.put(
-          part.getKey(),
-          write(part.getValue(), encoding, target.folderOf(part.getKey()), target.mode()));
+          part.getKey(), save(encoding.writer(part.getValue(), table).mode(target.mode()), folder));
     }
     return written;
   }
@@ -80,9 +85,9 @@ public final class Conversion {
     Map<Split, Written> written = new LinkedHashMap<>();
     try (Staging staging = new Staging(target.path())) {
       for (Map.Entry<Split, Dataset<Row>> part : parts.entrySet()) {
-        written.put(
-            part.getKey(),
-            write(part.getValue(), encoding, staging.folderOf(part.getKey()), SaveMode.Append));
+        DataFrameWriter<Row> writer =
+            encoding.writer(part.getValue(), new StructType()).mode(SaveMode.Append);
+        written.put(part.getKey(), save(writer, staging.folderOf(part.getKey())));
       }
       if (sharding.isWanted()) {
         staging.numberFiles();
@@ -92,14 +97,9 @@ public final class Conversion {
     return written;
   }
 
-  private Written write(Dataset<Row> rows, Encoding encoding, String folder, SaveMode mode)
-      throws TimeoutException {
-    StructType table =
-        mode == SaveMode.Append && target.format() == DataFormat.LANCE
-            ? columnsOfTable(folder, encoding)
-            : new StructType();
+  private Written save(DataFrameWriter<Row> writer, String folder) throws TimeoutException {
     try (WriteTally tally = WriteTally.start(source.spark().sparkContext())) {
-      encoding.writer(rows, table).mode(mode).save(folder);
+      writer.save(folder);
       return tally.total();
     }
   }
