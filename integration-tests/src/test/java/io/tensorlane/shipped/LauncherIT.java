@@ -79,6 +79,15 @@ class LauncherIT {
   }
 
   @Test
+  void anArchiveThatWasCutShortIsMadeAgain() throws Exception {
+    Jvm.Result first = launch(Map.of());
+    Files.writeString(archives().get(0), "cla");
+
+    assertThat(launch(Map.of())).isEqualTo(first);
+    assertThat(archives().get(0)).hasContent("classes");
+  }
+
+  @Test
   void aFailureToArchiveCostsOneAttemptADay() throws Exception {
     assertThat(launch(Map.of("WHILE_ARCHIVING", "exit 1")).out()).doesNotContain(USES_ARCHIVE);
     Jvm.Result next = launch(Map.of());
@@ -129,7 +138,9 @@ class LauncherIT {
 
   private List<Path> archives() throws IOException {
     try (Stream<Path> files = Files.list(jar.resolveSibling("spark4"))) {
-      return files.filter(file -> file.getFileName().toString().contains(".jsa")).toList();
+      return files
+          .filter(file -> file.getFileName().toString().matches(".*\\.jsa(\\.new)?"))
+          .toList();
     }
   }
 
