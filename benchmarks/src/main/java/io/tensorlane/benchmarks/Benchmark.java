@@ -25,6 +25,8 @@ public final class Benchmark implements Callable<Integer> {
   private enum Section {
     CONTEST,
     GZIP,
+    SELECTIVE,
+    GROWTH,
     SCALE,
     SESSION,
     READERS,
@@ -76,7 +78,7 @@ public final class Benchmark implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description =
-          "What to measure: the contest, the same with gzip, ten times the size and two cores, a long session, Lance's two readers, memory, opening on HDFS, vector search, changes to a table, and on Spark 4 convert.")
+          "What to measure: the contest, the same with gzip, selective reads, ten times the columns, files and versions, ten times the rows and two cores, a long session, Lance's two readers, memory, opening on HDFS, vector search, changes to a table, and on Spark 4 convert.")
   private List<Section> sections = List.of(Section.values());
 
   @Option(
@@ -166,6 +168,12 @@ public final class Benchmark implements Callable<Integer> {
               .run(workloads, rounds, scale * GZIP_SHARE, heap);
       System.out.println("With gzip:\n\n" + results.tables(timed, workloads));
     }
+    if (sections.contains(Section.SELECTIVE) && formats.contains(Format.LANCE)) {
+      StandaloneSection.run(SelectiveReads.class, jar, jvmOptions(heap), folder, scale);
+    }
+    if (sections.contains(Section.GROWTH)) {
+      StandaloneSection.run(Growth.class, jar, jvmOptions(heap), folder, scale);
+    }
     if (sections.contains(Section.SCALE)) {
       System.out.println(new Scaling(this::start, rounds, scale).measure(ours, workloads));
     }
@@ -184,6 +192,9 @@ public final class Benchmark implements Callable<Integer> {
       }
       if (formats.contains(Format.LANCE)) {
         System.out.println(memory.ofLargeValues(Format.LANCE.ours(jar)));
+        for (Workload workload : workloads) {
+          System.out.println(memory.ofManyTasks(Format.LANCE.ours(jar), workload));
+        }
       }
     }
     if (sections.contains(Section.OPEN) && formats.contains(Format.LANCE)) {

@@ -26,6 +26,26 @@ record MemoryUse(WorkerProcess.Starter workers, double scale) {
     }
   }
 
+  /** Each task copies a quarter of the workload. */
+  String ofManyTasks(Contestant contestant, Workload workload) throws IOException {
+    try (WorkerProcess worker =
+        workers.start(contestant, workload, workload.rows(scale / 4), "1g")) {
+      worker.ask("store-one-file");
+      double afterTen = 0;
+      for (int task = 1; task <= 100; task++) {
+        worker.ask("copy");
+        afterTen = task == 10 ? worker.ask("peak-native-bytes") : afterTen;
+      }
+      return String.format(
+          Locale.ROOT,
+          "%s, %s: memory outside the heap peaked at %.0f MB in ten copies, and at %.0f MB in a hundred.",
+          contestant.name(),
+          workload,
+          afterTen / 1e6,
+          worker.ask("peak-native-bytes") / 1e6);
+    }
+  }
+
   String ofLargeValues(Contestant contestant) throws IOException {
     long rows = Workload.VIDEOS.rows(scale);
     try (WorkerProcess worker = workers.start(contestant, Workload.VIDEOS, rows, "1g")) {

@@ -12,23 +12,28 @@ final class ProcessStatus {
 
   /** The most memory that it has held. */
   static double peakBytes(long pid) {
-    return field(pid, "VmHWM") * 1024;
+    return field(pid, "status", "VmHWM") * 1024;
   }
 
   static double residentBytes(long pid) {
-    return field(pid, "VmRSS") * 1024;
+    return field(pid, "status", "VmRSS") * 1024;
+  }
+
+  /** What it has read from files and sockets, the page cache included. */
+  static double bytesRead(long pid) {
+    return field(pid, "io", "rchar");
   }
 
   /** Native ones too. */
   static double threads(long pid) {
-    return field(pid, "Threads");
+    return field(pid, "status", "Threads");
   }
 
-  private static double field(long pid, String name) {
+  private static double field(long pid, String file, String name) {
     try {
       Matcher field =
           Pattern.compile(name + ":\\s+(\\d+)")
-              .matcher(Files.readString(Path.of("/proc/" + pid + "/status")));
+              .matcher(Files.readString(Path.of("/proc/" + pid + "/" + file)));
       return field.find() ? Double.parseDouble(field.group(1)) : Double.NaN;
     } catch (IOException unknown) {
       return Double.NaN;

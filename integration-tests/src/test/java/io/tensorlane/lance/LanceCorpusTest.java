@@ -9,9 +9,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,6 +51,19 @@ class LanceCorpusTest extends LanceTestBase {
                   folder, "lance_peer.py", "same_rows", corpus().resolve(name).toString(), path()))
           .isEqualTo("True");
     }
+  }
+
+  @ParameterizedTest
+  @MethodSource("tables")
+  void givesSomeOfItsRowsAndColumns(String name, int rows) {
+    Dataset<Row> table = table(name, false);
+    Dataset<Row> copy = table.localCheckpoint();
+    Column first = functions.col(table.columns()[0]);
+    Column last = functions.col(table.columns()[table.columns().length - 1]);
+
+    assertSameRows(
+        table.where(first.isNotNull()).select(last), copy.where(first.isNotNull()).select(last));
+    assertThat(bytes(table.sample(1.0))).hasSize(rows).isEqualTo(bytes(copy));
   }
 
   @Test

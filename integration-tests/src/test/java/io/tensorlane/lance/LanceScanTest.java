@@ -73,7 +73,7 @@ class LanceScanTest extends LanceTestBase {
         .doesNotContain("Filter ");
     assertThat(plan(load().select("list"))).contains("reader: rows").doesNotContain("Project");
     assertThat(plan(load().limit(7))).contains("limit: 7");
-    assertThat(plan(load().orderBy("s").limit(3))).contains("order: [s ASC NULLS FIRST], limit: 3");
+    assertThat(plan(load().orderBy("s").limit(3))).contains("top 3 by: s ASC NULLS FIRST");
     assertThat(plan(load().orderBy("d").limit(3))).doesNotContain("limit: ");
     assertThat(plan(load().groupBy().count())).contains("100 AS count").doesNotContain("LanceScan");
     assertThat(plan(load().where("id > 5").groupBy().count()))

@@ -4,11 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.tensorlane.lance.datafile.CheckedFile;
+import io.tensorlane.lance.datafile.FileMetadata;
+import io.tensorlane.lance.storage.LocalLocation;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
@@ -182,6 +186,35 @@ class LanceWriteTest extends LanceTestBase {
           .isEqualTo(version.equals("2.2"));
     }
     assertThat(text(load())).containsExactly("{{a -> 1}}", "{{b -> null}}");
+  }
+
+  @Test
+  void manyColumnsAreWrittenInSmallerPagesOfOneFile() throws IOException {
+    // More than twice what a task may hold back, and a quarter of a page for each column.
+    String[] columns =
+        IntStream.range(0, 32)
+            .mapToObj(
+                i -> (i % 2 == 0 ? "nullif(id, %d) c%1$d" : "string(id + %d) c%1$d").formatted(i))
+            .toArray(String[]::new);
+    Dataset<Row> rows = spark.range(0, 1 << 18, 1, 1).selectExpr(columns);
+    writer(rows).save(path());
+
+    try (org.lance.Dataset table = sdk()) {
+      assertThat(table.getFragments()).hasSize(1);
+      FileMetadata file =
+          CheckedFile.of(
+                  new TableHandle(new LocalLocation(path())),
+                  table.getFragment(0).metadata().getFiles().get(0))
+              .metadata()
+              .orElseThrow();
+      int pages = 0;
+      for (int column = 0; column < columns.length; column++) {
+        pages += file.pages(column).size();
+      }
+      assertThat(pages).isBetween(44, 128);
+    }
+    String digest = "bit_xor(xxhash64(*))";
+    assertThat(text(load().selectExpr(digest))).isEqualTo(text(rows.selectExpr(digest)));
   }
 
   @Test

@@ -154,7 +154,7 @@ class RandomFilterTest extends LanceTestBase {
               .get();
       compare(table.where(predicate), rows.where(predicate), predicate);
       queries++;
-      pushed += plan(load().where(predicate)).contains("filter: ") ? 1 : 0;
+      pushed += plan(load().where(predicate)).contains(", filter: ") ? 1 : 0;
     }
     spark.conf().unset("spark.sql.files.maxPartitionBytes");
   }

@@ -35,6 +35,8 @@ class RandomSchemaTest extends LanceTestBase {
             .option("overwriteSchema", true)
             .option("batch_size", data.pick(List.of(7, 64, 1000)))
             .option("max_rows_per_file", data.pick(List.of(50, 1000)))
+            // A small one also makes Lance write each page early.
+            .option("max_bytes_per_file", data.pick(List.of("90g", "12k")))
             .option("file_format_version", data.pick(List.of("2.1", "2.1", "2.2")));
     writer.save(path());
 

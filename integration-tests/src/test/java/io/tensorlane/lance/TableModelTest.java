@@ -45,6 +45,11 @@ class TableModelTest extends LanceTestBase {
     STRUCT(
         "STRUCT<n: BIGINT>",
         "if(%1$s IS NULL, null, named_struct('n', %1$s))",
+        "if(%1$s IS NULL, null, nvl(%1$s.n, -1))"),
+    /** So wide that a scan looks for its rows before it fetches them. */
+    WIDE(
+        "STRUCT<n: BIGINT, pad: STRING>",
+        "if(%1$s IS NULL, null, named_struct('n', %1$s, 'pad', hex(aes_encrypt(rpad(string(id), 600), '0123456789abcdef'))))",
         "if(%1$s IS NULL, null, nvl(%1$s.n, -1))");
 
     final String type;
@@ -70,7 +75,10 @@ class TableModelTest extends LanceTestBase {
   private final Map<Long, Model> versions = new TreeMap<>();
   private final Set<Long> tagged = new HashSet<>();
   private final List<String> done = new ArrayList<>();
-  private Model model = new Model(new LinkedHashMap<>(Map.of("a", Kind.NUMBER)), new TreeMap<>());
+  private Model model =
+      new Model(
+          new LinkedHashMap<>(new TreeMap<>(Map.of("a", Kind.NUMBER, "w", Kind.WIDE))),
+          new TreeMap<>());
   private final List<String> names = new ArrayList<>();
   private final Set<String> cached = new HashSet<>();
   private Random random;
@@ -91,7 +99,10 @@ class TableModelTest extends LanceTestBase {
   @MethodSource("seeds")
   void everyVersionMatchesTheModel(int seed) throws Exception {
     random = new Random(seed);
-    sql("CREATE TABLE $t (id BIGINT, a BIGINT) TBLPROPERTIES (max_rows_per_file = 9)");
+    spark.conf().set("spark.sql.files.openCostInBytes", 1000);
+    sql(
+        "CREATE TABLE $t (id BIGINT, a BIGINT, w %s) TBLPROPERTIES (max_rows_per_file = 9)"
+            .formatted(Kind.WIDE.type));
     versions.put(1L, model.copy());
     spark.conf().set("spark.sql.catalog.c", LanceCatalog.class.getName());
     spark.conf().set("spark.sql.catalog.c.root", folder.toString());
@@ -144,6 +155,7 @@ class TableModelTest extends LanceTestBase {
         assertMatches(spark.table(name), model);
       }
       assertFilters(spark.table(pick(names)));
+      assertSelects(spark.table(pick(names)));
     }
     versions.forEach(
         (version, old) -> assertMatches(reader().option("version", version).load(path()), old));
@@ -151,6 +163,7 @@ class TableModelTest extends LanceTestBase {
     if (System.getProperty(Python.PROPERTY) != null) {
       assertThat(
               Python.run(folder, "lance_peer.py", "sorted_rows", path())
+                  .replaceAll(", 'pad': '\\w+'", "")
                   .replaceAll("\\[0, (\\d+)](?=[],])|'(\\d+)'|\\{'n': (\\d+)}", "$1$2$3"))
           .isEqualTo(
               lines(model).stream()
@@ -181,6 +194,33 @@ class TableModelTest extends LanceTestBase {
         .as("%s", done)
         .hasSize(Math.min(2, expected.size()))
         .isSubsetOf(expected);
+  }
+
+  /** Whole rows, by a condition that Lance cannot apply, an order, a join or a sample. */
+  private void assertSelects(Dataset<Row> table) {
+    List<Long> all = List.copyOf(model.rows.keySet());
+    Dataset<Row> found = table.where("id % 3 = 1");
+    List<Long> expected = all.stream().filter(id -> id % 3 == 1).toList();
+    switch (random.nextInt(4)) {
+      case 0 -> {
+        found = found.orderBy(table.col("id").desc()).limit(4);
+        expected = expected.subList(Math.max(0, expected.size() - 4), expected.size());
+      }
+      case 1 -> {
+        found = found.join(spark.range(0, nextId, 5), "id");
+        expected = expected.stream().filter(id -> id % 5 == 0).toList();
+      }
+      case 2 -> {
+        // Spark samples a cached table itself.
+        found = cached.isEmpty() ? found.sample(0.5, 3) : found;
+        expected = cached.isEmpty() ? ids(found) : expected;
+      }
+      default -> {}
+    }
+    assertThat(found.collectAsList().stream().map(row -> row.getLong(0)).sorted())
+        .as("%s", done)
+        .containsExactlyElementsOf(expected)
+        .isSubsetOf(all);
   }
 
   /** The session catalog keeps a list of the columns, which other names do not change. */

@@ -7,6 +7,7 @@ import io.tensorlane.lance.workaround.SchemaExport;
 import io.tensorlane.lance.workaround.UncountedFragments;
 import java.util.Collections;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -15,9 +16,11 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 import org.lance.Dataset;
 import org.lance.Fragment;
 import org.lance.FragmentMetadata;
+import org.lance.Session;
 import org.lance.fragment.DataFile;
 
 /** One version of a table, open in the SDK, with what has been read of it. Threads may share it. */
@@ -28,6 +31,9 @@ public final class OpenVersion implements AutoCloseable {
 
   /** Keeps the bridge serving. */
   private final TableLocation.Address address;
+
+  /** Holds the caches and the connections that all views share. */
+  private volatile @Nullable Dataset firstView;
 
   OpenVersion(TableHandle table, TableLocation.Address address, Dataset dataset) {
     this.address = address;
@@ -99,6 +105,29 @@ public final class OpenVersion implements AutoCloseable {
     return table().open(address, checkout);
   }
 
+  /**
+   * Opens an edited copy of the manifest, which the caller closes. Lance caches indexes and stable
+   * row ids by the version's number, so views have neither, and caches apart from the version's.
+   */
+  public Dataset view(byte[] manifest) {
+    return table().open(address, manifest, Optional.of(viewCaches(manifest)));
+  }
+
+  private synchronized Session viewCaches(byte[] manifest) {
+    Dataset first =
+        Objects.requireNonNullElseGet(
+            firstView, () -> table().open(address, manifest, Optional.empty()));
+    firstView = first;
+    return first.session();
+  }
+
+  /** What the SDK's caches hold for it. */
+  public long cachedBytes() {
+    return Stream.concat(Stream.of(dataset), Stream.ofNullable(firstView))
+        .mapToLong(open -> open.session().sizeBytes())
+        .sum();
+  }
+
   /** Something that holds for this version. A key stands for one question. */
   @SuppressWarnings("unchecked")
   public <T> T cached(Object key, Supplier<T> lookUp) {
@@ -111,6 +140,7 @@ public final class OpenVersion implements AutoCloseable {
 
   @Override
   public void close() {
+    Optional.ofNullable(firstView).ifPresent(Dataset::close);
     dataset.close();
   }
 }

@@ -6,6 +6,7 @@ import io.tensorlane.format.UsageException;
 import io.tensorlane.lance.commit.Change;
 import io.tensorlane.lance.commit.CommitLoop;
 import io.tensorlane.lance.jni.ArrowMemory;
+import io.tensorlane.lance.jni.MemoryBudget;
 import io.tensorlane.lance.snapshot.History;
 import io.tensorlane.lance.snapshot.Ref;
 import io.tensorlane.lance.snapshot.Snapshot;
@@ -23,17 +24,16 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.arrow.memory.ArrowBuf;
 import org.lance.Dataset;
+import org.lance.OpenDatasetBuilder;
 import org.lance.ReadOptions;
+import org.lance.Session;
 
 /**
  * A table, which need not exist yet. It holds nothing open, and it alone opens the SDK's datasets.
  */
 public record TableHandle(TableLocation location) implements Serializable {
-  /** The SDK's defaults, 6 GiB and 1 GiB for each dataset, would outgrow an executor. */
-  private static final long INDEX_CACHE_BYTES = 512L << 20;
-
-  private static final long METADATA_CACHE_BYTES = 128L << 20;
 
   public Snapshot latest() {
     return snapshot(Ref.LATEST);
@@ -183,9 +183,7 @@ public record TableHandle(TableLocation location) implements Serializable {
       return opened.get();
     }
     opened.ifPresent(OpenVersion::close);
-    throw new LanceException(
-        "The Lance table %s no longer exists: the table was dropped or replaced, or that version was cleaned up, since it was loaded. Load it again."
-            .formatted(wanted));
+    throw wanted.gone();
   }
 
   /** Empty if the SDK finds no such table or version. */
@@ -208,14 +206,34 @@ public record TableHandle(TableLocation location) implements Serializable {
   private Optional<OpenVersion> open(ReadOptions.Builder options) {
     ScannerStandIn.loadLibrary();
     TableLocation.Address address = call("open", location::address);
+    return open(address, opener(address, options)::build);
+  }
+
+  /** Opens what this manifest describes, in place of the stored one. */
+  Dataset open(TableLocation.Address address, byte[] manifest, Optional<Session> caches) {
+    try (ArrowBuf bytes = ArrowMemory.root().buffer(manifest.length)) {
+      bytes.setBytes(0, manifest);
+      OpenDatasetBuilder opener =
+          opener(
+              address,
+              new ReadOptions.Builder().setSerializedManifest(bytes.nioBuffer(0, manifest.length)));
+      caches.ifPresent(opener::session);
+      return call("open", opener::build);
+    }
+  }
+
+  /** The SDK's own caches, of 7 GiB for each dataset, would outgrow an executor. */
+  private static OpenDatasetBuilder opener(
+      TableLocation.Address address, ReadOptions.Builder options) {
+    // A version and its views each have a cache of metadata.
     options
         .setStorageOptions(address.storageOptions())
-        .setIndexCacheSizeBytes(INDEX_CACHE_BYTES)
-        .setMetadataCacheSizeBytes(METADATA_CACHE_BYTES);
-    return open(
-        address,
-        Dataset.open().allocator(ArrowMemory.root()).uri(address.uri()).readOptions(options.build())
-            ::build);
+        .setIndexCacheSizeBytes(MemoryBudget.cacheBytes() * 3 / 4)
+        .setMetadataCacheSizeBytes(MemoryBudget.cacheBytes() / 8);
+    return Dataset.open()
+        .allocator(ArrowMemory.root())
+        .uri(address.uri())
+        .readOptions(options.build());
   }
 
   private <T> Optional<T> withLatest(Function<OpenVersion, T> read) {

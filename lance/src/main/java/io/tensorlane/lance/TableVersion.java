@@ -19,6 +19,12 @@ public record TableVersion(TableHandle table, long number, Instant committedAt)
     }
   }
 
+  public LanceException gone() {
+    return new LanceException(
+        "The Lance table %s no longer exists: the table was dropped or replaced, or that version was cleaned up, since it was loaded. Load it again."
+            .formatted(this));
+  }
+
   /** For a change that rests on this version. It is told what another job has done since. */
   public CommitConflictException conflict(String otherChange) {
     return new CommitConflictException(

@@ -5,7 +5,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.optimizer.ReplaceDistinctWithAggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Distinct;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.CacheManager;
 import org.apache.spark.sql.execution.CachedData;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
@@ -18,6 +24,20 @@ public final class Plans {
   public static Stream<LogicalPlan> leaves(LogicalPlan plan) {
     return Stream.concat(Stream.of(plan), ScalaCollections.toList(plan.subqueriesAll()).stream())
         .flatMap(part -> ScalaCollections.toList(part.collectLeaves()).stream());
+  }
+
+  /** Each value that an expression has in some rows, once. */
+  public static LogicalPlan distinct(Expression value, LogicalPlan rows) {
+    NamedExpression column =
+        new Alias(
+            value,
+            "value",
+            NamedExpression.newExprId(),
+            ScalaCollections.toSeq(List.of()),
+            scala.Option.empty(),
+            ScalaCollections.toSeq(List.of()));
+    return ReplaceDistinctWithAggregate.apply(
+        new Distinct(new Project(ScalaCollections.toSeq(List.of(column)), rows)));
   }
 
   /** The analyzed plans whose rows are cached. */

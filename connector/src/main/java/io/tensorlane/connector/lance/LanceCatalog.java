@@ -76,8 +76,6 @@ public final class LanceCatalog extends ProcedureSupport implements StagingTable
   @Override
   public Table loadTable(Identifier table, Set<TableWritePrivilege> privileges)
       throws NoSuchTableException {
-    // A user may have replaced the session's hooks since.
-    LanceExtension.addHooks();
     return tableOf(load(table, Ref.LATEST), SparkTable.Access.NAMED);
   }
 
@@ -166,7 +164,6 @@ public final class LanceCatalog extends ProcedureSupport implements StagingTable
   }
 
   private Table read(Identifier table, Ref ref) throws NoSuchTableException {
-    LanceExtension.addHooks();
     try {
       return ref instanceof Ref.Latest
           ? CachedNames.refreshOlderThan(
@@ -184,6 +181,8 @@ public final class LanceCatalog extends ProcedureSupport implements StagingTable
   }
 
   private Snapshot load(Identifier table, Ref ref) throws NoSuchTableException {
+    // A user may have replaced the session's hooks since.
+    LanceExtension.addHooks();
     return names
         .find(table)
         .flatMap(found -> found.find(ref))

@@ -7,8 +7,10 @@ import io.tensorlane.connector.lance.catalog.SessionCommands;
 import io.tensorlane.connector.lance.interop.HideSecrets;
 import io.tensorlane.connector.lance.interop.PaddedTargets;
 import io.tensorlane.connector.lance.interop.SchemaEvolutionGuard;
+import io.tensorlane.connector.lance.interop.SessionScans;
 import io.tensorlane.connector.lance.interop.WriteSources;
 import io.tensorlane.connector.lance.options.SecretOptions;
+import io.tensorlane.connector.lance.read.LanceScan;
 import io.tensorlane.connector.lance.search.VectorSearchFunction;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -36,6 +38,8 @@ public final class LanceExtension implements SparkSessionExtensionsProvider {
     SessionHooks.addStrategy(new WriteSources());
     SessionHooks.addOptimization(new ViewRefresh());
     SessionHooks.addOptimization(new ReadersOptions());
+    SessionHooks.addOptimization(new SessionScans());
+    LanceScan.addHooks();
   }
 
   @Override

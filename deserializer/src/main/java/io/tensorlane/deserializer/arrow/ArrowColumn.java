@@ -74,7 +74,7 @@ public abstract class ArrowColumn extends TypedVector {
     for (int row = 0; row < chunk.rows; row++) {
       int start = chunk.starts[row];
       chunk.free[row] =
-          putField(chunk.first + row, chunk.bytes, start, field, start + cell, chunk.free[row]);
+          putField(chunk.positions[row], chunk.bytes, start, field, start + cell, chunk.free[row]);
     }
   }
 

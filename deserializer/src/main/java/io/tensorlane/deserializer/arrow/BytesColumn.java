@@ -60,10 +60,11 @@ final class BytesColumn extends ArrowColumn {
   void putFields(RowChunk chunk, int field, int cell) {
     for (int row = 0; row < chunk.rows; row++) {
       int start = chunk.starts[row];
-      if (isNullAt(chunk.first + row)) {
+      if (isNullAt(chunk.positions[row])) {
         UnsafeLayout.setNull(chunk.bytes, start, field);
       } else {
-        chunk.free[row] = put(chunk.first + row, chunk.bytes, start, start + cell, chunk.free[row]);
+        chunk.free[row] =
+            put(chunk.positions[row], chunk.bytes, start, start + cell, chunk.free[row]);
       }
     }
   }

@@ -75,8 +75,8 @@ final class NumberColumn extends ArrowColumn {
     for (int row = 0; row < chunk.rows; row++) {
       // No branch on nullness, which sparse data would mispredict.
       int start = chunk.starts[row];
-      int present = presence(chunk.first + row);
-      UnsafeLayout.putLong(out, start + cell, bits(chunk.first + row) & -present);
+      int present = presence(chunk.positions[row]);
+      UnsafeLayout.putLong(out, start + cell, bits(chunk.positions[row]) & -present);
       out[start + (field >>> 3)] |= (byte) ((present ^ 1) << (field & 7));
     }
   }

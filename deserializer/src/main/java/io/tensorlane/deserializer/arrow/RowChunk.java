@@ -17,8 +17,8 @@ public final class RowChunk {
 
   byte[] bytes = new byte[TARGET_BYTES];
 
-  /** The index in the batch of the chunk's first row. */
-  int first;
+  /** Where each row lies in the record batch. */
+  final int[] positions = new int[MAX_ROWS];
 
   int rows;
   final int[] starts = new int[MAX_ROWS];
@@ -29,6 +29,7 @@ public final class RowChunk {
   private final ArrowBatch batch;
   private final UnsafeRow row;
   private long[] rowBytes = new long[0];
+  private int left;
 
   public RowChunk(ArrowBatch batch) {
     this.batch = batch;
@@ -38,13 +39,11 @@ public final class RowChunk {
   /** Starts on the batch that was loaded last. */
   public void rewind() {
     rowBytes = batch.rowBytes();
-    first = 0;
-    rows = 0;
+    left = batch.rows();
   }
 
   /** Builds the next rows and gives their number, which is 0 at the end of the batch. */
   public int advance() {
-    first += rows;
     ArrowColumn[] columns = batch.columns();
     layOut(UnsafeLayout.structCell(columns.length, columns.length));
     for (int field = 0; field < columns.length; field++) {
@@ -60,14 +59,18 @@ public final class RowChunk {
 
   private void layOut(int fixedBytes) {
     long size = 0;
-    int most = Math.min(MAX_ROWS, rowBytes.length - first);
-    for (rows = 0;
-        rows < most && (rows == 0 || size + rowBytes[first + rows] <= TARGET_BYTES);
-        rows++) {
+    int first = batch.rows() - left;
+    for (rows = 0; rows < Math.min(MAX_ROWS, left); rows++) {
+      int position = batch.position(first + rows);
+      if (rows > 0 && size + rowBytes[position] > TARGET_BYTES) {
+        break;
+      }
+      positions[rows] = position;
       starts[rows] = (int) size;
       free[rows] = (int) size + fixedBytes;
-      size += rowBytes[first + rows];
+      size += rowBytes[position];
     }
+    left -= rows;
     if (size > MAX_ROW_BYTES) {
       throw new UnfitDataException(
           "a row would take more than Spark's limit of 2 GiB. Select fewer columns.");

@@ -57,6 +57,18 @@ public final class FieldKeys {
         || field.getMetadata().getOrDefault(EXTENSION, "").startsWith("lance.blob");
   }
 
+  /** Whether it is a struct or a list of which some fields can be read without the others. */
+  public static boolean hasSeparateFields(Field field) {
+    ArrowType type = field.getType();
+    return (type instanceof ArrowType.Struct
+            || type instanceof ArrowType.List
+            || type instanceof ArrowType.LargeList)
+        && field.getDictionary() == null
+        && typeMarks(field).isEmpty()
+        && !field.getMetadata().containsKey("packed")
+        && !field.getMetadata().containsKey("lance-encoding:packed");
+  }
+
   /** The entries that change which Spark type a field has. */
   public static Map<String, String> typeMarks(Field field) {
     Map<String, String> marks = new TreeMap<>(field.getMetadata());

@@ -8,6 +8,7 @@ import io.tensorlane.lance.workaround.MisreadPages;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.lance.fragment.DataFile;
 
@@ -40,22 +41,23 @@ public record CheckedFile(Optional<FileMetadata> metadata, Set<Integer> misread)
                     Set.of()));
   }
 
-  /** What a row of the largest of the other fields takes in memory, where the rows are largest. */
-  public double densestRowBytes(DataFile file, Set<Integer> skippedFields)
+  /** The sum of the sizes of the fields with these ids. */
+  public ColumnSize sizeOf(DataFile file, IntPredicate wanted)
       throws InvalidProtocolBufferException {
     int[] fields = file.getFields();
     int[] columns = file.getColumnIndices();
-    double densest = 0;
+    ColumnSize size = ColumnSize.NONE;
     for (int i = 0; metadata.isPresent() && i < columns.length; i++) {
-      if (columns[i] >= 0 && !skippedFields.contains(fields[i])) {
-        densest =
-            Math.max(
-                densest,
-                RowSizes.densest(
-                    metadata.get().pages(columns[i]), file.getFileMinorVersion() == 0));
+      if (columns[i] >= 0 && wanted.test(fields[i])) {
+        List<Page> pages = metadata.get().pages(columns[i]);
+        size =
+            size.plus(
+                new ColumnSize(
+                    pages.stream().mapToLong(Page::storedBytes).sum(),
+                    RowSizes.densest(pages, file.getFileMinorVersion() == 0)));
       }
     }
-    return densest;
+    return size;
   }
 
   /** The columns carry their ids. */

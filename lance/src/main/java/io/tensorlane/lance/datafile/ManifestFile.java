@@ -1,10 +1,13 @@
 package io.tensorlane.lance.datafile;
 
-import com.google.protobuf.DiscardUnknownFieldsParser;
 import io.tensorlane.lance.OpenVersion;
 import io.tensorlane.lance.datafile.FileMessages.Manifest;
 import io.tensorlane.lance.storage.StoredFile;
 import io.tensorlane.lance.storage.TableFolder;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
 
 /** Reads what a version's manifest holds and the SDK does not tell. */
 public final class ManifestFile {
@@ -13,9 +16,11 @@ public final class ManifestFile {
   private ManifestFile() {}
 
   public static Manifest read(OpenVersion version, TableFolder folder) {
-    // The newer names count down from 2^64 - 1.
-    String newer = "_versions/" + Long.toUnsignedString(-1 - version.number()) + ".manifest";
-    String older = "_versions/" + version.number() + ".manifest";
+    return find(version, folder).orElseThrow(version.version()::gone);
+  }
+
+  /** Empty if the version was cleaned up, or the table replaced, since it was opened. */
+  public static Optional<Manifest> find(OpenVersion version, TableFolder folder) {
     return version.cached(
         Manifest.class,
         () ->
@@ -23,16 +28,28 @@ public final class ManifestFile {
                 .table()
                 .call(
                     "read the manifest of version %d of".formatted(version.number()),
-                    () -> {
-                      try (StoredFile file =
-                          folder.open(
-                              folder.kindOf(newer) == TableFolder.Kind.FILE ? newer : older)) {
-                        long start =
-                            new Extent(file.size() - FOOTER_BYTES, Long.BYTES).read(file).getLong();
-                        int length = new Extent(start, Integer.BYTES).read(file).getInt();
-                        return DiscardUnknownFieldsParser.wrap(Manifest.parser())
-                            .parseFrom(new Extent(start + Integer.BYTES, length).read(file));
-                      }
-                    }));
+                    () -> parse(version.number(), folder))
+                .filter(manifest -> timeOf(manifest).equals(version.version().committedAt())));
+  }
+
+  private static Optional<Manifest> parse(long number, TableFolder folder) throws IOException {
+    // The newer names count down from 2^64 - 1.
+    for (String name : List.of(Long.toUnsignedString(-1 - number), Long.toString(number))) {
+      String path = "_versions/" + name + ".manifest";
+      if (folder.kindOf(path) == TableFolder.Kind.FILE) {
+        try (StoredFile file = folder.open(path)) {
+          long start = new Extent(file.size() - FOOTER_BYTES, Long.BYTES).read(file).getLong();
+          int length = new Extent(start, Integer.BYTES).read(file).getInt();
+          return Optional.of(
+              Manifest.parseFrom(new Extent(start + Integer.BYTES, length).read(file)));
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static Instant timeOf(Manifest manifest) {
+    return Instant.ofEpochSecond(
+        manifest.getCommittedAt().getSeconds(), manifest.getCommittedAt().getNanos());
   }
 }

@@ -1,62 +1,63 @@
 package io.tensorlane.lance.scan;
 
 import io.tensorlane.lance.jni.HelperThreads;
-import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.arrow.c.ArrowArray;
-import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes batches from a stream, and can have the next one decoded while the caller works on the
- * last. With few cores, Lance itself decodes only when it is asked.
+ * Takes the batches of a window, and can have the next one read while the caller works on another.
+ * Lance starts to read only when it is asked, and with few cores it also decodes only then.
  */
 final class BatchFetcher implements AutoCloseable {
-  private final ArrowArrayStream stream;
-  private final boolean readsAhead;
+  final WindowScan scan;
   private ArrowArray current;
   private ArrowArray spare;
 
   /** The filling of {@link #spare}, which gives its failure if it has one. */
-  private @Nullable CompletableFuture<Optional<IOException>> pending;
+  private @Nullable CompletableFuture<Optional<RuntimeException>> pending;
 
-  private int fetched;
-
-  BatchFetcher(ArrowArrayStream stream, BufferAllocator allocator, boolean readsAhead) {
-    this.stream = stream;
-    this.readsAhead = readsAhead;
+  BatchFetcher(WindowScan scan, BufferAllocator allocator) {
+    this.scan = scan;
     current = emptyBatch(allocator);
     spare = emptyBatch(allocator);
   }
 
+  void readAhead() {
+    ArrowArray batch = spare;
+    if (pending == null) {
+      pending = CompletableFuture.supplyAsync(() -> fill(batch), HelperThreads.READERS);
+    }
+  }
+
+  /**
+   * After the last batch. Its reader may never ask again, and Lance tells the bytes only at the
+   * end.
+   */
+  void finish() {
+    pending = CompletableFuture.completedFuture(fill(spare));
+  }
+
   /** Frees the last batch and gives the next, or null at the end. */
-  @Nullable ArrowArray next() throws IOException {
+  @Nullable ArrowArray next() {
     release(current);
-    Optional<IOException> failure = pending == null ? fill(spare) : pending.join();
+    Optional<RuntimeException> failure = pending == null ? fill(spare) : pending.join();
     pending = null;
     if (failure.isPresent()) {
       throw failure.get();
     }
     ArrowArray filled = spare;
-    ArrowArray freed = current;
+    spare = current;
     current = filled;
-    spare = freed;
-    if (!isFilled(filled)) {
-      return null;
-    }
-    // Many readers want only the first batch.
-    if (readsAhead && ++fetched > 1) {
-      pending = CompletableFuture.supplyAsync(() -> fill(freed), HelperThreads.READERS);
-    }
-    return filled;
+    return isFilled(filled) ? filled : null;
   }
 
-  /** Afterwards nothing uses the stream. */
   @Override
   public void close() {
-    try (ArrowArray last = current;
+    try (scan;
+        ArrowArray last = current;
         ArrowArray unread = spare) {
       if (pending != null) {
         pending.handle((failure, bug) -> true).join();
@@ -66,11 +67,11 @@ final class BatchFetcher implements AutoCloseable {
     }
   }
 
-  private Optional<IOException> fill(ArrowArray batch) {
+  private Optional<RuntimeException> fill(ArrowArray batch) {
     try {
-      stream.getNext(batch);
+      scan.fill(batch);
       return Optional.empty();
-    } catch (IOException e) {
+    } catch (RuntimeException e) {
       return Optional.of(e);
     }
   }
@@ -81,7 +82,7 @@ final class BatchFetcher implements AutoCloseable {
     return batch;
   }
 
-  private static void release(ArrowArray batch) {
+  static void release(ArrowArray batch) {
     if (isFilled(batch)) {
       batch.release();
       batch.markReleased();
@@ -89,7 +90,7 @@ final class BatchFetcher implements AutoCloseable {
   }
 
   /** A stream marks its end by leaving the struct empty. */
-  private static boolean isFilled(ArrowArray batch) {
+  static boolean isFilled(ArrowArray batch) {
     return batch.snapshot().release != 0;
   }
 }

@@ -1,172 +1,144 @@
 package io.tensorlane.lance.scan;
 
-import io.tensorlane.format.DataException;
-import io.tensorlane.lance.LanceException;
 import io.tensorlane.lance.jni.ArrowMemory;
-import io.tensorlane.lance.snapshot.SharedVersions;
-import io.tensorlane.lance.workaround.SchemaExport;
-import io.tensorlane.lance.workaround.SpannedPages;
-import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import org.apache.arrow.c.ArrowArray;
-import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.jspecify.annotations.Nullable;
-import org.lance.fragment.DataFile;
-import org.lance.ipc.LanceScanner;
-import org.lance.ipc.ScanOptions;
 
 /** The record batches of one scan, in Lance's own memory. One thread at a time may use it. */
 public final class BatchStream implements AutoCloseable {
-  private final RowSelection rows;
-  private final SharedVersions.Lease lease;
-  private final CheckedFiles files;
+  /** The rows that tell how large the others are. */
+  public static final int SAMPLE_ROWS = 16;
+
   private final SdkScan scan;
-  private final SpannedPages pages;
-  private final BufferAllocator allocator;
-  private final ArrowArrayStream stream;
-  private @Nullable LanceScanner scanner;
-  private @Nullable BatchFetcher batches;
-  private List<Field> fields = List.of();
-  private boolean closed;
+  private final WindowSizes sizes;
+  private final Window.Source windows;
+  private final BufferAllocator allocator = ArrowMemory.child("scan");
 
-  BatchStream(ScanSpec spec, RowSelection rows, int batchRows, boolean readAhead) {
-    this.rows = rows;
-    pages = new SpannedPages(spec, batchRows);
-    lease = SharedVersions.lease(spec.version());
-    files = CheckedFiles.of(lease.version);
-    allocator = ArrowMemory.child("scan");
-    stream = ArrowArrayStream.allocateNew(allocator);
-    boolean started = false;
-    try {
-      scan = new SdkScan(spec, lease.version.schema().getFields());
-      call(
-          () -> {
-            files.check(rows.fragmentIds(), scan.decodedColumns(), !spec.filter().isNone());
-            // Closing waits for the batch that is read ahead, which under a filter may be far off.
-            return start(
-                readAhead && spec.filter().isNone() && !(spec.query() instanceof Query.Nearest));
-          });
-      started = true;
-    } finally {
-      if (!started) {
-        close();
-      }
-    }
-  }
+  /** The first is being read. */
+  private final Deque<BatchFetcher> open = new ArrayDeque<>();
 
-  /** The columns of a batch, whose names are not always the table's. */
-  public List<Field> fields() {
-    return fields;
-  }
+  private long batches;
+  private long rows;
 
-  /** For each field of the spec, its place among {@link #fields}. */
-  public int[] positions() {
-    return scan.positionsIn(fields);
-  }
+  /** The last batch's rows, among those of its window. */
+  private long batchStart;
 
-  /** From the files' metadata: the bytes of a row's largest column, where the rows are largest. */
-  public double densestRowBytes() {
-    return call(() -> files.densestRowBytes(rows.fragmentIds(), scan.decodedColumns()));
-  }
+  private long batchEnd;
 
-  /** Whether the table was not yet open in this JVM. */
-  public boolean openedTable() {
-    return lease.opened;
+  BatchStream(SdkScan scan, WindowSizes sizes, Window.Source windows) {
+    this.scan = scan;
+    this.sizes = sizes;
+    this.windows = windows;
   }
 
   /** Frees the last batch, and gives the address of the next one's {@code struct ArrowArray}. */
   public OptionalLong next() {
-    while (batches != null) {
-      try {
-        ArrowArray batch = batches.next();
-        if (batch == null) {
-          restart(pages.advance());
-        } else if (pages.isNew(batch.snapshot().length)) {
-          return OptionalLong.of(batch.memoryAddress());
+    while (!open.isEmpty() || (rows < scan.spec.limit() && addWindow())) {
+      ArrowArray batch = open.element().next();
+      if (batch != null) {
+        long length = batch.snapshot().length;
+        batchStart = batchEnd;
+        batchEnd += length;
+        rows += length;
+        if (batchEnd == window().rows() && scan.spec.isSequential()) {
+          open.element().finish();
         }
-      } catch (IOException e) {
-        if (!pages.shrink(e)) {
-          throw LanceException.of("read " + place() + " of", lease.version.table(), e);
+        // Many readers want only the first batch. Under a filter the next may be far off.
+        if (++batches > 1 && scan.spec.isSequential()) {
+          readAhead();
         }
-        restart(true);
+        return OptionalLong.of(batch.memoryAddress());
       }
+      batchEnd = 0;
+      open.remove().close();
     }
     return OptionalLong.empty();
   }
 
-  public boolean isClosed() {
-    return closed;
+  /** The rows of the last batch that were asked for. Empty for all. */
+  public Optional<int[]> wantedRows() {
+    if (!(window().pick() instanceof Window.Marked marked)) {
+      return Optional.empty();
+    }
+    BitSet wanted = marked.positions().get((int) batchStart, (int) batchEnd);
+    return wanted.cardinality() == batchEnd - batchStart
+        ? Optional.empty()
+        : Optional.of(wanted.stream().toArray());
   }
 
-  /** How messages name the rows of this scan. */
+  /** The columns of the last batch. A struct may have more fields than were asked for. */
+  public List<Field> fields() {
+    return open.element().scan.fields();
+  }
+
+  /** For each column's name, its place among {@link #fields}. */
+  public Map<String, Integer> positions() {
+    return scan.positionsIn(fields());
+  }
+
+  /** Until it is, a scan without a filter goes on by {@link #SAMPLE_ROWS} at a time. */
+  public boolean isMeasured() {
+    return sizes.isMeasured();
+  }
+
+  /** Takes what some rows came to in memory, by which it sizes the later batches. */
+  public void measure(double averageRowBytes) {
+    sizes.measure(averageRowBytes);
+  }
+
+  /** How messages name the rows of the last batch. */
   public String place() {
-    List<Integer> ids = rows.fragmentIds();
-    if (ids.size() == 1) {
-      return "fragment %d (%s)"
-          .formatted(
-              ids.get(0),
-              files.of(ids.get(0)).stream()
-                  .map(DataFile::getPath)
-                  .collect(Collectors.joining(", ")));
-    }
-    return ids.isEmpty()
-        ? "the rows"
-        : "fragments %d to %d".formatted(ids.get(0), ids.get(ids.size() - 1));
+    return scan.task.files().place(window().fragments()) + " of " + scan.spec.version();
   }
 
   @Override
   public void close() {
-    if (!closed) {
-      closed = true;
-      try (lease;
-          allocator;
-          stream) {
-        restart(false);
+    try (allocator;
+        scan) {
+      closeWindows();
+    }
+  }
+
+  @SuppressWarnings("try") // Each is closed even if another fails.
+  private void closeWindows() {
+    if (!open.isEmpty()) {
+      try (BatchFetcher first = open.remove()) {
+        closeWindows();
       }
     }
   }
 
-  /** Stops the SDK's scan, and if need be starts that of the next window. */
-  private void restart(boolean again) {
-    call(
-        () -> {
-          LanceScanner started = scanner;
-          BatchFetcher fetcher = batches;
-          scanner = null;
-          batches = null;
-          try (started) {
-            if (fetcher != null) {
-              fetcher.close();
-              stream.release();
-            }
-          }
-          return again && start(false);
-        });
+  private Window window() {
+    return open.element().scan.window;
   }
 
-  private boolean start(boolean readAhead) throws IOException {
-    ScanOptions options = scan.options(rows, pages.window()).orElse(null);
-    if (options != null) {
-      scanner = lease.version.dataset().newScan(options);
-      SchemaExport.openStream(scanner, stream);
-      batches = new BatchFetcher(stream, allocator, readAhead);
-      fields = SchemaExport.of(stream).getFields();
+  private void readAhead() {
+    if (sizes.hasManyColumns()) {
+      open.element().readAhead();
     }
-    return options != null;
+    while (scan.spec.limit() == ScanSpec.NO_LIMIT
+        && open.size() <= sizes.windowsAhead()
+        && addWindow()) {
+      open.getLast().readAhead();
+    }
   }
 
-  private <T> T call(Callable<T> work) {
-    try {
-      return work.call();
-    } catch (DataException e) {
-      throw e.within(lease.version.version().toString());
-    } catch (Exception e) {
-      throw LanceException.of("read " + place() + " of", lease.version.table(), e);
-    }
+  private boolean addWindow() {
+    long left =
+        scan.spec.limit() == ScanSpec.NO_LIMIT ? ScanSpec.NO_LIMIT : scan.spec.limit() - rows;
+    Optional<Window> next = windows.next().map(window -> window.limitedTo(left));
+    // On the task's thread, which has its Hadoop user.
+    next.ifPresent(scan::checkFiles);
+    next.ifPresent(
+        window -> open.add(new BatchFetcher(new WindowScan(scan, window, allocator), allocator)));
+    return next.isPresent();
   }
 }

@@ -4,6 +4,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import io.tensorlane.lance.OpenVersion;
 import io.tensorlane.lance.datafile.CheckedFile;
 import io.tensorlane.lance.datafile.Checksums;
+import io.tensorlane.lance.datafile.ColumnSize;
 import io.tensorlane.lance.datafile.FragmentFiles;
 import io.tensorlane.lance.workaround.MisreadPages;
 import io.tensorlane.lance.workaround.SchemaExport;
@@ -13,11 +14,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.lance.FragmentMetadata;
 import org.lance.fragment.DataFile;
-import org.lance.schema.LanceField;
 
 /** The files of one open version. Each is checked once, before the first scan that may read it. */
 final class CheckedFiles {
@@ -34,6 +34,19 @@ final class CheckedFiles {
 
   static CheckedFiles of(OpenVersion version) {
     return version.cached(CheckedFiles.class, () -> new CheckedFiles(version));
+  }
+
+  /** How messages name the rows of these fragments, or with none those of the whole table. */
+  String place(List<Integer> ids) {
+    if (ids.size() == 1) {
+      return "fragment %d (%s)"
+          .formatted(
+              ids.get(0),
+              of(ids.get(0)).stream().map(DataFile::getPath).collect(Collectors.joining(", ")));
+    }
+    return ids.isEmpty()
+        ? "the rows"
+        : "fragments %d to %d".formatted(ids.get(0), ids.get(ids.size() - 1));
   }
 
   List<DataFile> of(int fragment) {
@@ -62,20 +75,17 @@ final class CheckedFiles {
     }
   }
 
-  /** What a row of the largest of these columns takes, where the fragments' rows are largest. */
-  double densestRowBytes(List<Integer> ids, Set<String> columns)
+  /** Of the fields with these ids. Empty if only Lance can read the files' metadata. */
+  Optional<ColumnSize> sizeOf(int fragment, IntPredicate fields)
       throws InvalidProtocolBufferException {
-    // Where the SDK cannot give the ids, all columns count.
-    Set<Integer> skipped =
-        SchemaExport.numberedColumns(version).stream()
-            .filter(column -> !columns.contains(column.getName()))
-            .flatMap(CheckedFiles::idsIn)
-            .collect(Collectors.toSet());
-    double densest = 0;
-    for (DataFile file : ids.stream().flatMap(id -> of(id).stream()).toList()) {
-      densest = Math.max(densest, checked(file).densestRowBytes(file, skipped));
+    ColumnSize size = ColumnSize.NONE;
+    for (DataFile file : of(fragment)) {
+      if (checked(file).metadata().isEmpty()) {
+        return Optional.empty();
+      }
+      size = size.plus(checked(file).sizeOf(file, fields));
     }
-    return densest;
+    return Optional.of(size);
   }
 
   /** A search by index may read any file. Of many, it reads too few for checking all to pay. */
@@ -104,15 +114,10 @@ final class CheckedFiles {
   }
 
   /** One by one, since listing 20,000 fragments takes ten times as long as opening the table. */
-  private Optional<FragmentMetadata> fragment(int id) {
+  Optional<FragmentMetadata> fragment(int id) {
     return version.listsFragments()
         ? Optional.of(
             fragments.computeIfAbsent(id, absent -> version.dataset().getFragment(id).metadata()))
         : Optional.empty();
-  }
-
-  private static Stream<Integer> idsIn(LanceField field) {
-    return Stream.concat(
-        Stream.of(field.getId()), field.getChildren().stream().flatMap(CheckedFiles::idsIn));
   }
 }

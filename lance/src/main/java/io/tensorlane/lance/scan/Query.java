@@ -3,7 +3,6 @@ package io.tensorlane.lance.scan;
 import io.tensorlane.lance.index.Metric;
 import java.io.Serializable;
 import java.util.List;
-import org.lance.ipc.ColumnOrdering;
 import org.lance.ipc.ScanOptions;
 
 /** Which of the filtered rows a scan gives, and in what order. A new kind of search goes here. */
@@ -14,35 +13,6 @@ public sealed interface Query extends Serializable {
   record Plain() implements Query {
     @Override
     public void addTo(ScanOptions.Builder options) {}
-  }
-
-  record Sorted(List<SortKey> keys) implements Query {
-    @Override
-    public void addTo(ScanOptions.Builder options) {
-      options.setColumnOrderings(keys.stream().map(SortKey::inSdk).toList());
-    }
-
-    @Override
-    public String toString() {
-      return "order: " + keys;
-    }
-  }
-
-  record SortKey(String column, boolean ascending, boolean nullsFirst) implements Serializable {
-    private ColumnOrdering inSdk() {
-      ColumnOrdering.Builder ordering = new ColumnOrdering.Builder();
-      ordering.setColumnName(column);
-      ordering.setAscending(ascending);
-      ordering.setNullFirst(nullsFirst);
-      return ordering.build();
-    }
-
-    @Override
-    public String toString() {
-      return column
-          + (ascending ? " ASC" : " DESC")
-          + (nullsFirst ? " NULLS FIRST" : " NULLS LAST");
-    }
   }
 
   /**

@@ -3,15 +3,12 @@ package io.tensorlane.lance.scan;
 import io.tensorlane.format.arrow.SparkSchemas;
 import io.tensorlane.format.arrow.ValueBounds;
 import io.tensorlane.lance.FieldPath;
+import io.tensorlane.lance.datafile.ColumnSize;
 import io.tensorlane.lance.snapshot.FragmentSize;
 import io.tensorlane.lance.snapshot.Snapshot;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
-import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 
@@ -23,70 +20,84 @@ public final class RowWidth {
   /** For a column of varying length in a table too old to record its files' sizes. */
   private static final int UNKNOWN_BYTES = 64;
 
-  private final double fixedBytes;
-  private final double tableFixedBytes;
-  private final long varying;
-  private final long tableVarying;
+  /** Most strings are names and ids, and most other values of varying length are larger. */
+  private static final int STRINGS_TO_A_VALUE = 32;
 
-  RowWidth(Snapshot snapshot, Stream<String> names) {
-    Set<String> wanted = names.collect(Collectors.toSet());
-    List<Field> table = snapshot.fields();
-    List<Field> columns =
-        table.stream().filter(column -> wanted.contains(column.getName())).toList();
-    fixedBytes = (double) fixedBytes(columns);
-    tableFixedBytes = (double) fixedBytes(table);
-    varying = countVarying(columns);
-    tableVarying = countVarying(table);
+  private final Parts wanted;
+  private final Parts table;
+
+  /** The bytes of the fields of fixed size, and the number of the others. */
+  private record Parts(long fixedBytes, long strings, long others) {
+    static Parts of(List<Field> fields) {
+      return fields.stream().map(Parts::of).reduce(new Parts(0, 0, 0), Parts::plus);
+    }
+
+    static Parts of(Field field) {
+      ArrowType type = field.getType();
+      return switch (type.getTypeID()) {
+        case Utf8, LargeUtf8 -> new Parts(0, 1, 0);
+        case Binary, LargeBinary, List, LargeList, Map -> new Parts(0, 0, 1);
+        case FixedSizeBinary -> new Parts(ValueBounds.of(type).fixedSize(), 0, 0);
+        case Struct -> of(field.getChildren());
+        case FixedSizeList -> {
+          Parts item = of(field.getChildren());
+          yield new Parts(item.fixedBytes * ValueBounds.of(type).fixedSize(), 0, item.varying());
+        }
+        default -> new Parts(SparkSchemas.typeOf(field).defaultSize(), 0, 0);
+      };
+    }
+
+    Parts plus(Parts other) {
+      return new Parts(
+          fixedBytes + other.fixedBytes, strings + other.strings, others + other.others);
+    }
+
+    long varying() {
+      return strings + others;
+    }
+
+    double weight() {
+      return (double) strings / STRINGS_TO_A_VALUE + (double) others;
+    }
   }
 
-  public static RowWidth of(Snapshot table, ScanSpec scan) {
-    return new RowWidth(table, scan.fields().stream().map(FieldPath::column));
+  RowWidth(List<Field> table, List<Field> wanted) {
+    this.table = Parts.of(table);
+    this.wanted = Parts.of(wanted);
+  }
+
+  public static RowWidth of(Snapshot table, Collection<FieldPath> fields) {
+    return new RowWidth(table.fields(), FieldPath.select(table.fields(), fields));
   }
 
   /** Whether only reading some rows can tell their size. */
-  public boolean varies() {
-    return varying > 0;
+  boolean varies() {
+    return wanted.varying() > 0;
   }
 
-  /**
-   * Any one column of varying length may take all the bytes that the other, fixed ones leave. Those
-   * are taken to compress to half.
-   */
+  double fixedBytes() {
+    return (double) wanted.fixedBytes;
+  }
+
+  /** Any one field of varying length may take all the bytes that the fixed ones leave. */
   public double atMost(FragmentSize fragment) {
-    if (!varies()) {
-      return Math.max(1, fixedBytes);
-    }
-    double stored = fragment.bytes() / (double) Math.max(1, fragment.physicalRows());
+    return Math.max(1, fixedBytes() + (varies() ? varyingBytes(fragment) : 0));
+  }
+
+  /** For a fragment whose files' metadata is out of reach. */
+  ColumnSize guess(FragmentSize fragment) {
+    double rowBytes =
+        fixedBytes() + (varies() ? varyingBytes(fragment) * wanted.weight() / table.weight() : 0);
+    return new ColumnSize((long) (rowBytes * (double) fragment.physicalRows()), rowBytes);
+  }
+
+  /** The fixed fields that are not wanted are taken to compress to half. */
+  private double varyingBytes(FragmentSize fragment) {
+    double stored = (double) fragment.bytes() / (double) Math.max(1, fragment.physicalRows());
     return stored == 0
-        ? fixedBytes + varying * UNKNOWN_BYTES
-        : Math.max(fixedBytes + varying * Long.BYTES, stored - (tableFixedBytes - fixedBytes) / 2);
-  }
-
-  /** The columns of varying length count only if all are wanted, since their shares are unknown. */
-  double atLeast(FragmentSize fragment) {
-    return varying == tableVarying ? atMost(fragment) : fixedBytes;
-  }
-
-  private static long countVarying(Collection<Field> fields) {
-    return fields.stream().filter(field -> bytesOf(field).isEmpty()).count();
-  }
-
-  private static long fixedBytes(Collection<Field> fields) {
-    return fields.stream().mapToLong(field -> bytesOf(field).orElse(0)).sum();
-  }
-
-  /** Empty if it varies. */
-  private static OptionalLong bytesOf(Field field) {
-    ArrowType type = field.getType();
-    return switch (type.getTypeID()) {
-      case Utf8, LargeUtf8, Binary, LargeBinary, List, LargeList, Map -> OptionalLong.empty();
-      case FixedSizeBinary -> OptionalLong.of(ValueBounds.of(type).fixedSize());
-      case Struct, FixedSizeList ->
-          countVarying(field.getChildren()) > 0
-              ? OptionalLong.empty()
-              : OptionalLong.of(
-                  fixedBytes(field.getChildren()) * Math.max(1, ValueBounds.of(type).fixedSize()));
-      default -> OptionalLong.of(SparkSchemas.typeOf(field).defaultSize());
-    };
+        ? (double) wanted.varying() * UNKNOWN_BYTES
+        : Math.max(
+            (double) wanted.varying() * Long.BYTES,
+            stored - fixedBytes() - ((double) table.fixedBytes - fixedBytes()) / 2);
   }
 }

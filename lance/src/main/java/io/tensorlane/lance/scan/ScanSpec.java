@@ -5,12 +5,13 @@ import io.tensorlane.lance.TableVersion;
 import io.tensorlane.lance.workaround.IndexAudit;
 import java.io.Serializable;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What to read of a version.
  *
  * @param fields beside stored ones, the row id, the row address and a search's distance. One inside
- *     a struct comes as a column of its own.
+ *     a struct comes within its column.
  * @param limit for each task. A scan may give more rows.
  */
 public record ScanSpec(
@@ -21,6 +22,10 @@ public record ScanSpec(
   /** All rows, as they are stored. */
   public static ScanSpec of(TableVersion version, List<FieldPath> fields) {
     return new ScanSpec(version, fields, Filter.NONE, NO_LIMIT, new Query.Plain());
+  }
+
+  public ScanSpec withFields(List<FieldPath> other) {
+    return new ScanSpec(version, other, filter, limit, query);
   }
 
   public ScanSpec withFilter(Filter other) {
@@ -47,10 +52,8 @@ public record ScanSpec(
     return filter.isNone() && query instanceof Query.Plain;
   }
 
-  /**
-   * The caller closes it. With read-ahead, a batch is decoded while the caller works on the last.
-   */
-  public BatchStream open(RowSelection rows, int batchRows, boolean readAhead) {
-    return new BatchStream(this, rows, batchRows, readAhead);
+  /** Its own and its filter's. */
+  public List<FieldPath> decodedFields() {
+    return Stream.concat(fields.stream(), filter.columns().stream().map(FieldPath::of)).toList();
   }
 }

@@ -1,131 +1,172 @@
 package io.tensorlane.lance.scan;
 
-import static java.util.Objects.requireNonNull;
-
+import io.tensorlane.format.arrow.FieldKeys;
 import io.tensorlane.format.arrow.Names;
 import io.tensorlane.lance.FieldPath;
 import io.tensorlane.lance.workaround.SpannedPages;
 import io.tensorlane.lance.workaround.SpentLimit;
-import io.tensorlane.lance.workaround.StructGuard;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+import org.lance.Dataset;
+import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 
-/** A scan in the SDK's terms. */
-final class SdkScan {
+/** A scan in the SDK's terms, and the dataset that it reads. Its windows share it. */
+final class SdkScan implements AutoCloseable {
   /** Batches that are decoded ahead of the reader. The SDK's 16 would only take memory. */
   private static final int READAHEAD = 8;
 
-  private final ScanSpec spec;
-  private final List<Field> table;
+  /** Lance plans each name in time that grows with the square of the dataset's columns. */
+  private static final long MAX_NAMING_STEPS = 10_000_000;
 
-  /** Whether Lance is told the fields, or else gives all columns. */
+  private static final int FEW_NAMES = 16;
+
+  final TaskScan task;
+  final ScanSpec spec;
+  private final @Nullable Dataset view;
+
+  /** Whether Lance is told the columns, or else gives all. */
   private final boolean named;
 
-  /** The stored fields of a batch, in order. */
-  private final List<FieldPath> stored;
+  /** The stored columns of a batch, in order. */
+  private final List<String> stored;
 
-  SdkScan(ScanSpec spec, List<Field> table) {
+  /** To fetch, it keeps the deleted rows in a view, so that an address tells a row's offset. */
+  SdkScan(TaskScan task, ScanSpec spec, boolean fetches) {
+    this.task = task;
     this.spec = spec;
-    this.table = table;
-    Set<String> columns = Set.copyOf(Names.of(table));
-    List<FieldPath> wanted =
-        spec.fields().stream()
-            .filter(field -> columns.contains(field.column()))
-            .distinct()
-            .toList();
-    List<FieldPath> all = Names.of(table).stream().map(FieldPath::of).toList();
-    // Lance takes 40 ms to plan 85 names.
+    List<Field> table = task.columns();
+    List<Field> decoded = FieldPath.select(table, spec.decodedFields());
+    Views views =
+        decoded.isEmpty() || (decoded.equals(table) && !fetches)
+            ? null
+            : task.viewsFor(spec).orElse(null);
+    List<String> all = Names.of(views == null ? table : decoded);
+    List<String> wanted = Names.of(FieldPath.select(table, spec.fields()));
+    long steps = (long) wanted.size() * all.size() * all.size();
     named =
-        !Set.copyOf(wanted).equals(Set.copyOf(all))
-            && wanted.stream().allMatch(FieldPath::isSpellable);
+        !wanted.equals(all)
+            && wanted.stream().allMatch(name -> FieldPath.of(name).isSpellable())
+            && (wanted.size() <= FEW_NAMES || (views == null && steps <= MAX_NAMING_STEPS));
     stored = named ? wanted : all;
+    view =
+        views == null
+            ? null
+            : views.open(
+                decoded.stream().map(column -> wholeIfScattered(column, views)).toList(),
+                task.fragmentIds(),
+                fetches);
   }
 
-  /** The names of the columns of which Lance decodes anything. */
-  Set<String> decodedColumns() {
-    return stored.stream().map(FieldPath::column).collect(Collectors.toSet());
-  }
-
-  /** Where each of the spec's fields lies in a batch of these columns. */
-  int[] positionsIn(List<Field> batch) {
-    Map<FieldPath, Integer> positions = new HashMap<>();
-    for (int i = 0; i < batch.size(); i++) {
-      positions.putIfAbsent(
-          i < stored.size() ? stored.get(i) : FieldPath.of(batch.get(i).getName()), i);
+  /** A field that was added to a struct later does not know which of the structs are null. */
+  private Field wholeIfScattered(Field part, Views views) {
+    if (!FieldKeys.hasSeparateFields(part)) {
+      return part;
     }
-    return spec.fields().stream()
-        .mapToInt(field -> requireNonNull(positions.get(field), field::toString))
-        .toArray();
+    Set<Integer> leaves = views.leaves(List.of(part));
+    boolean together =
+        task.fragmentIds().stream()
+            .allMatch(
+                id ->
+                    task.files().of(id).stream()
+                        .anyMatch(
+                            file ->
+                                IntStream.of(file.getFields()).filter(leaves::contains).count()
+                                    == leaves.size()));
+    return together
+        ? part
+        : FieldPath.select(task.columns(), List.of(FieldPath.of(part.getName()))).get(0);
   }
 
-  /** Empty if the rows are known to end before the window. */
-  Optional<ScanOptions> options(RowSelection rows, SpannedPages.Window window) {
-    if (window.batchRows() < 1) {
+  /** Where each column lies in a batch of these, whose names are not always the table's. */
+  Map<String, Integer> positionsIn(List<Field> batch) {
+    Map<String, Integer> positions = new HashMap<>();
+    for (int i = 0; i < batch.size(); i++) {
+      positions.putIfAbsent(i < stored.size() ? stored.get(i) : batch.get(i).getName(), i);
+    }
+    return positions;
+  }
+
+  void checkFiles(Window window) {
+    task.call(
+        window.fragments(),
+        () -> {
+          task.files().check(window.fragments(), Set.copyOf(stored), !spec.filter().isNone());
+          return true;
+        });
+  }
+
+  /** Empty if the rows are known to end before that part of the window. */
+  Optional<LanceScanner> start(Window window, SpannedPages.Part part) {
+    if (part.batchRows() < 1) {
       throw new IllegalArgumentException("Lance returns no rows for a batch size of 0");
     }
     boolean searches = spec.query() instanceof Query.Nearest;
     ScanOptions.Builder options =
         new ScanOptions.Builder()
-            .batchSize(window.batchRows())
+            .batchSize(part.batchRows())
             .batchReadahead(READAHEAD)
+            .collectStats(true)
             .withRowId(spec.fields().contains(FieldPath.ROW_ID))
-            .withRowAddress(spec.fields().contains(FieldPath.ROW_ADDRESS))
+            // A search knows the address, by which a slice is cut, only if it returns it.
+            .withRowAddress(
+                spec.fields().contains(FieldPath.ROW_ADDRESS)
+                    || (searches && window.pick() instanceof Window.Where))
             .useScalarIndex(spec.filter().usesIndexes());
     if (named) {
       // Lance adds the distance in any case, and logs a warning for a search that does not name it.
       options.columns(
           Stream.concat(
-                  stored.stream().map(FieldPath::quoted),
+                  stored.stream().map(name -> FieldPath.of(name).quoted()),
                   Stream.of(FieldPath.DISTANCE.column()).filter(name -> searches))
               .toList());
     }
-    if (!rows.fragmentIds().isEmpty()) {
-      options.fragmentIds(rows.fragmentIds());
+    if (!window.fragments().isEmpty()) {
+      options.fragmentIds(window.fragments());
     }
     spec.query().addTo(options);
-    List<String> conditions = new ArrayList<>();
-    if (!spec.filter().isNone()) {
-      conditions.add(StructGuard.protect(spec, table));
-    }
-    long offset = window.skipped();
-    long limit = spec.limit();
-    if (rows instanceof RowSelection.Slice slice && spec.isSequential()) {
-      offset += slice.start(slice.liveRows());
-      limit =
-          slice.isLast()
-              ? limit
-              : Math.min(limit, slice.end(slice.liveRows()) - slice.start(slice.liveRows()));
-    } else if (rows instanceof RowSelection.Slice slice) {
-      // An offset would count the rows that are left after the filter, the sort or the search.
-      long base = (long) slice.fragmentId() << Integer.SIZE;
-      conditions.add("_rowaddr >= " + (base + slice.start(slice.physicalRows())));
-      if (!slice.isLast()) {
-        conditions.add("_rowaddr < " + (base + slice.end(slice.physicalRows())));
+    long left = window.rows() == ScanSpec.NO_LIMIT ? window.rows() : window.rows() - part.skipped();
+    long limit = Math.min(left, part.most());
+    if (window.pick() instanceof Window.Listed listed) {
+      options.filter(
+          listed.rowIds().stream()
+              .skip(part.skipped())
+              .limit(limit)
+              .map(Long::toUnsignedString)
+              .collect(Collectors.joining(",", FieldPath.ROW_ID + " IN (", ")")));
+    } else {
+      Filter filter =
+          window.pick() instanceof Window.Where where
+              ? spec.filter().and(new Filter(where.sql(), Set.of(), false))
+              : spec.filter();
+      if (!filter.isNone()) {
+        options.filter(filter.sql());
       }
-      if (searches) {
-        // A search knows the address only if it returns it.
-        options.withRowAddress(true);
+      if (window.offset() + part.skipped() > 0) {
+        options.offset(window.offset() + part.skipped());
       }
-    }
-    if (!conditions.isEmpty()) {
-      options.filter(conditions.stream().collect(Collectors.joining(") AND (", "(", ")")));
-    }
-    if (offset > 0) {
-      options.offset(offset);
-    }
-    limit = Math.min(limit - window.skipped(), window.most());
-    if (limit != ScanSpec.NO_LIMIT && !SpentLimit.threatens(spec)) {
-      options.limit(limit);
+      if (limit < ScanSpec.NO_LIMIT && !SpentLimit.threatens(spec)) {
+        options.limit(limit);
+      }
     }
     // For Lance a limit of 0 is none.
-    return limit > 0 ? Optional.of(options.build()) : Optional.empty();
+    return limit > 0
+        ? Optional.of((view == null ? task.version().dataset() : view).newScan(options.build()))
+        : Optional.empty();
+  }
+
+  @Override
+  public void close() {
+    if (view != null) {
+      view.close();
+    }
   }
 }

@@ -2,11 +2,14 @@ package io.tensorlane.lance.snapshot;
 
 import io.tensorlane.lance.OpenVersion;
 import io.tensorlane.lance.TableVersion;
+import io.tensorlane.lance.jni.MemoryBudget;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,13 +17,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SharedVersions {
   private static final int MAX_IDLE = 4;
+  private static final long WEIGHING_NANOS = 1_000_000_000;
 
   /** The least recently used comes first. */
   private static final Map<TableVersion, Shared> VERSIONS = new LinkedHashMap<>(16, 0.75f, true);
 
+  private static long lastWeighed = System.nanoTime();
+
   private static final class Shared {
     int users;
-    @Nullable OpenVersion open;
+    volatile @Nullable OpenVersion open;
   }
 
   /** One reader's hold on a version, which it must not change. */
@@ -37,7 +43,7 @@ public final class SharedVersions {
       // Not under the lock of all, so that a slow table holds up no other.
       synchronized (shared) {
         opened = shared.open == null;
-        version = shared.open == null ? wanted.open() : shared.open;
+        version = Objects.requireNonNullElseGet(shared.open, wanted::open);
         shared.open = version;
       }
     }
@@ -88,9 +94,23 @@ public final class SharedVersions {
   private static synchronized void release(Shared released) {
     released.users--;
     List<Shared> idle = VERSIONS.values().stream().filter(shared -> shared.users == 0).toList();
-    for (Shared evicted : idle.subList(0, Math.max(0, idle.size() - MAX_IDLE))) {
-      VERSIONS.values().remove(evicted);
-      Optional.ofNullable(evicted.open).ifPresent(OpenVersion::close);
+    // Adding up the caches takes a walk through all their entries.
+    boolean weighs = idle.size() > 1 && System.nanoTime() - lastWeighed > WEIGHING_NANOS;
+    lastWeighed = weighs ? System.nanoTime() : lastWeighed;
+    // The last is likely to be used again at once, and the SDK holds it to the budget.
+    for (int i = 0; i < idle.size() - 1; i++) {
+      if (idle.size() - i <= MAX_IDLE && (!weighs || cachedBytes() <= MemoryBudget.cacheBytes())) {
+        break;
+      }
+      VERSIONS.values().remove(idle.get(i));
+      Optional.ofNullable(idle.get(i).open).ifPresent(OpenVersion::close);
     }
+  }
+
+  private static long cachedBytes() {
+    return VERSIONS.values().stream()
+        .flatMap(shared -> Stream.ofNullable(shared.open))
+        .mapToLong(OpenVersion::cachedBytes)
+        .sum();
   }
 }

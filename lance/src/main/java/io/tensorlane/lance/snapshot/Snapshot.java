@@ -1,16 +1,15 @@
 package io.tensorlane.lance.snapshot;
 
 import io.tensorlane.format.arrow.SparkSchemas;
+import io.tensorlane.lance.FieldPath;
 import io.tensorlane.lance.OpenVersion;
 import io.tensorlane.lance.TableHandle;
 import io.tensorlane.lance.TableVersion;
-import io.tensorlane.lance.datafile.FragmentFiles;
 import java.util.List;
 import java.util.Optional;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.sql.types.StructType;
-import org.lance.FragmentMetadata;
 
 /**
  * All that planning needs of one version, read with one opening of the table. The fragments are
@@ -24,7 +23,7 @@ public record Snapshot(
         version.schema(),
         version.table().call("read", version.dataset()::countRows),
         version.listsFragments()
-            ? Optional.of(version.fragments().values().stream().map(Snapshot::sizeOf).toList())
+            ? Optional.of(version.fragments().values().stream().map(FragmentSize::of).toList())
             : Optional.empty());
   }
 
@@ -41,17 +40,16 @@ public record Snapshot(
     return SparkSchemas.of(fields());
   }
 
+  /** Whether its row ids are not stable. */
+  public boolean hasAddressesAsIds() {
+    return rows == 0
+        || SharedVersions.cached(
+            version, FieldPath.ROW_ID, open -> !open.dataset().hasStableRowIds());
+  }
+
   /** A part of the version, to scan by itself. */
   public Snapshot only(List<FragmentSize> part) {
     return new Snapshot(
         version, schema, part.stream().mapToLong(FragmentSize::liveRows).sum(), Optional.of(part));
-  }
-
-  private static FragmentSize sizeOf(FragmentMetadata fragment) {
-    return new FragmentSize(
-        fragment.getId(),
-        fragment.getPhysicalRows(),
-        fragment.getNumRows(),
-        FragmentFiles.bytes(fragment.getFiles()));
   }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import io.tensorlane.format.arrow.SparkSchemas;
+import io.tensorlane.lance.LanceException;
 import io.tensorlane.lance.OpenVersion;
 import io.tensorlane.lance.TableVersion;
 import io.tensorlane.lance.index.TableIndex;
@@ -105,7 +106,13 @@ public final class IndexAudit {
     if (all.isEmpty() || all.stream().anyMatch(index -> index.indexDetails().isEmpty())) {
       return List.of();
     }
-    return TableIndex.on(version, column).stream()
+    List<TableIndex> indexes;
+    try {
+      indexes = TableIndex.on(version, column);
+    } catch (LanceException earlyFullTextIndex) {
+      return List.of(false);
+    }
+    return indexes.stream()
         // These answer only functions that no translated filter calls.
         .filter(index -> index.type() != IndexType.INVERTED && index.type() != IndexType.NGRAM)
         .map(

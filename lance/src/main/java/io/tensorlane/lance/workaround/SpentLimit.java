@@ -1,16 +1,15 @@
 package io.tensorlane.lance.workaround;
 
-import io.tensorlane.lance.scan.Query;
 import io.tensorlane.lance.scan.ScanSpec;
 
 /**
  * Lance spends a limit on a scalar index's matches, and applies the rest of the filter to those.
- * Under a sort it does not. Such a scan goes without its limit, and its reader stops early.
+ * Such a scan goes without its limit, and its reader stops early.
  */
 public final class SpentLimit {
   private SpentLimit() {}
 
   public static boolean threatens(ScanSpec scan) {
-    return scan.filter().usesIndexes() && !(scan.query() instanceof Query.Sorted);
+    return scan.filter().usesIndexes();
   }
 }

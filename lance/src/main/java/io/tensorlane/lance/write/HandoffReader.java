@@ -1,11 +1,16 @@
 package io.tensorlane.lance.write;
 
 import java.io.IOException;
+import java.util.Iterator;
 import java.util.List;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.VectorLoader;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.TypeLayout;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -50,13 +55,24 @@ final class HandoffReader extends ArrowReader {
     vectors.clear();
     try (ArrowRecordBatch batch = handoff.take()) {
       if (batch != null) {
-        new VectorLoader(vectors).load(batch);
-        current = vectors;
+        load(vectors.getFieldVectors(), batch.getNodes().iterator(), batch.getBuffers().iterator());
+        current =
+            new VectorSchemaRoot(vectors.getSchema(), vectors.getFieldVectors(), batch.getLength());
       }
       return batch != null;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new IOException(e);
+    }
+  }
+
+  /** Arrow's own loader would cut the arrays that HeldPages has made longer. */
+  private static void load(
+      List<FieldVector> vectors, Iterator<ArrowFieldNode> nodes, Iterator<ArrowBuf> buffers) {
+    for (FieldVector vector : vectors) {
+      int count = TypeLayout.getTypeBufferCount(vector.getField().getType());
+      vector.loadFieldBuffers(nodes.next(), Stream.generate(buffers::next).limit(count).toList());
+      load(vector.getChildrenFromFields(), nodes, buffers);
     }
   }
 

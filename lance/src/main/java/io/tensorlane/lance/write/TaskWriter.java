@@ -1,8 +1,12 @@
 package io.tensorlane.lance.write;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tensorlane.format.arrow.LeafStatistics;
 import io.tensorlane.lance.jni.ArrowMemory;
+import io.tensorlane.lance.jni.MemoryBudget;
 import io.tensorlane.lance.snapshot.Fragments;
+import io.tensorlane.lance.workaround.HeldPages;
 import io.tensorlane.lance.workaround.PageEncodings;
 import io.tensorlane.lance.workaround.SlicedBooleans;
 import java.time.Duration;
@@ -29,6 +33,7 @@ public final class TaskWriter implements AutoCloseable {
   private final List<FragmentMetadata> written = new ArrayList<>();
   private @Nullable FragmentWriter current;
   private @Nullable PageEncodings encodings;
+  private @Nullable HeldPages pages;
   private @Nullable ShadowFile shadow;
   private boolean finished;
   private boolean closed;
@@ -56,9 +61,16 @@ public final class TaskWriter implements AutoCloseable {
     if (current == null) {
       encodings = new PageEncodings(spec, statistics);
       current = FragmentWriter.start(spec, encodings.schema(), allocator);
+      // Lance counts only written pages towards the size of a file.
+      pages =
+          new HeldPages(
+              encodings.schema(),
+              Math.min(MemoryBudget.WRITE_BYTES, spec.maxBytes() / 4),
+              allocator);
       shadow = ShadowFile.start(spec, encodings, allocator);
     }
-    try (ArrowRecordBatch rows = batch.get()) {
+    try (ArrowRecordBatch given = batch.get();
+        ArrowRecordBatch rows = requireNonNull(pages).bound(given)) {
       if (shadow != null) {
         shadow.write(rows);
       }

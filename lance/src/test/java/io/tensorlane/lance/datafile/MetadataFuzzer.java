@@ -25,7 +25,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -100,7 +99,7 @@ class MetadataFuzzer {
             passes(
                     () ->
                         DamagedMetadata.check(new MemoryFile(data), sample.file)
-                            .densestRowBytes(sample.file, Set.of()))
+                            .sizeOf(sample.file, id -> true))
                 || !whole)
         .isTrue();
     Checksum recorded = Checksum.of(new MemoryFile(sample.data.toByteArray()), data.length / 2);

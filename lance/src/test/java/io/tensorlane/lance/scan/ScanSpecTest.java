@@ -53,14 +53,18 @@ class ScanSpecTest {
   /** The values of the first field. */
   private static List<Object> read(ScanSpec spec, RowSelection rows) {
     List<Object> values = new ArrayList<>();
-    try (BatchStream batches = spec.open(rows, 4, false)) {
+    try (TaskScan task = new TaskScan(spec.version(), rows);
+        BatchStream batches = task.read(spec, 4)) {
       for (OptionalLong next = batches.next(); next.isPresent(); next = batches.next()) {
         try (VectorSchemaRoot batch =
             VectorSchemaRoot.create(new Schema(batches.fields()), Rows.ALLOCATOR)) {
           Data.importIntoVectorSchemaRoot(
               Rows.ALLOCATOR, ArrowArray.wrap(next.getAsLong()), batch, null);
           for (int row = 0; row < batch.getRowCount(); row++) {
-            values.add(batch.getVector(batches.positions()[0]).getObject(row));
+            values.add(
+                batch
+                    .getVector(batches.positions().get(spec.fields().get(0).column()))
+                    .getObject(row));
           }
         }
       }
@@ -76,10 +80,11 @@ class ScanSpecTest {
   }
 
   @Test
-  void aFieldInsideAStructComesAsAColumn() {
+  void aFieldInsideAStructComesWithoutTheOthers() {
     ScanSpec spec = ScanSpec.of(version, List.of(FieldPath.of("a b", "x"), FieldPath.of("id")));
-    assertThat(read(spec.withLimit(3), new RowSelection.WholeTable()))
-        .containsExactly(0L, 20L, 30L);
+
+    assertThat(read(spec.withLimit(3), new RowSelection.Fragments(List.of(0))))
+        .containsExactly(Map.of("x", 0L), Map.of("x", 20L), Map.of("x", 30L));
   }
 
   @ParameterizedTest
@@ -97,12 +102,5 @@ class ScanSpecTest {
         ids().withFilter(new Filter("id < 5 AND id >= 3", Set.of("id"), false)).withIndexes();
     assertThat(spec.filter().usesIndexes()).isTrue();
     assertThat(read(spec, new RowSelection.WholeTable())).containsExactly(3L, 4L);
-  }
-
-  @Test
-  void aSortComesBeforeTheLimit() {
-    Query descending = new Query.Sorted(List.of(new Query.SortKey("id", false, false)));
-    assertThat(read(ids().withQuery(descending).withLimit(2), new RowSelection.WholeTable()))
-        .containsExactly(9L, 8L);
   }
 }

@@ -42,7 +42,7 @@ class TaskPlannerTest {
   }
 
   private static List<RowSelection> plan(TaskPlanner planner, Snapshot table, ScanSpec scan) {
-    return planner.plan(table, scan).stream().map(TaskPlanner.Task::rows).toList();
+    return planner.plan(table, scan);
   }
 
   private static RowSelection fragments(Integer... ids) {

@@ -13,7 +13,6 @@ import java.util.Map;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.lance.ipc.ColumnOrdering;
 import org.lance.ipc.ScanOptions;
 
 class StructGuardCanary extends Canary {
@@ -34,19 +33,5 @@ class StructGuardCanary extends Canary {
   void aFilterTurnsNullStructsIntoEmptyOnes() {
     assertThat(table.where("id < 3 AND arrow_typeof(s) <> ''")).containsExactly(null, null, null);
     fault(() -> assertThat(table.where("id < 3")).hasSize(3).doesNotContainNull());
-  }
-
-  @Test
-  void aSortUnderAFilterTurnsNullStructsIntoEmptyOnes() {
-    ColumnOrdering.Builder byId = new ColumnOrdering.Builder();
-    byId.setColumnName("id");
-    byId.setAscending(true);
-    ScanOptions.Builder firstThree =
-        new ScanOptions.Builder().setColumnOrderings(List.of(byId.build())).limit(3);
-
-    assertThat(table.scan(firstThree)).containsExactly(null, null, null);
-    // The filter keeps all rows, so only the sort makes a batch of the null ones.
-    fault(
-        () -> assertThat(table.scan(firstThree.filter("id >= 0"))).hasSize(3).doesNotContainNull());
   }
 }

@@ -1,6 +1,5 @@
 package io.tensorlane.connector.lance.filter;
 
-import io.tensorlane.format.arrow.TimeUnits;
 import io.tensorlane.lance.filter.Comparison;
 import io.tensorlane.lance.filter.Condition;
 import io.tensorlane.lance.filter.FilterColumn;
@@ -11,14 +10,11 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import org.apache.arrow.vector.types.DateUnit;
-import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Literal;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
-import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** Translates predicates, with every NOT moved down to a single column. */
@@ -32,24 +28,6 @@ public final class FilterTranslator {
   /** Empty if Spark alone must apply it. */
   public Optional<Condition> translate(Predicate predicate) {
     return translate(predicate, true).filter(DeepFilters::isShallow);
-  }
-
-  /** Whether Lance sorts this column as Spark does, ties included. */
-  public boolean canSortBy(String[] path) {
-    return path[0].matches("[A-Za-z_]\\w*")
-        && FilterColumn.find(columns, path)
-            .filter(
-                column ->
-                    switch (column.field().getType().getTypeID()) {
-                      case Bool, Int, Decimal, Utf8, LargeUtf8, Binary, LargeBinary -> true;
-                      case Date ->
-                          ((ArrowType.Date) column.field().getType()).getUnit() == DateUnit.DAY;
-                      case Timestamp ->
-                          TimeUnits.nanosPerTick(column.field().getType())
-                              >= TimeUnits.NANOS_PER_MICRO;
-                      default -> false;
-                    })
-            .isPresent();
   }
 
   /** The condition that holds where the expression has the wanted value, which is never null. */
@@ -90,7 +68,7 @@ public final class FilterTranslator {
   }
 
   /** The operands of a run of the same operator, however long. */
-  private static List<Expression> links(Predicate chain) {
+  static List<Expression> links(Predicate chain) {
     List<Expression> links = new ArrayList<>();
     Deque<Expression> pending = new ArrayDeque<>(List.of(chain));
     while (!pending.isEmpty()) {

@@ -24,6 +24,7 @@ import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
 import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.sql.sources.InsertableRelation;
@@ -89,7 +90,16 @@ public final class SessionRelation extends BaseRelation
     return ref instanceof Ref.Latest ? latest : latest.table().snapshot(ref);
   }
 
-  /** Spark applies the filters again. */
+  /** At the latest version. */
+  DataSourceV2Relation asNewer() {
+    return DataSourceV2Relation.create(
+        source().table(),
+        scala.Option.empty(),
+        scala.Option.empty(),
+        new CaseInsensitiveStringMap(options));
+  }
+
+  /** For a session without the hook {@link SessionScans}. Spark applies the filters again. */
   @Override
   @SuppressWarnings("unchecked") // Without conversion, Spark expects its internal rows.
   public RDD<Row> buildScan(String[] wanted, Filter[] filters) {

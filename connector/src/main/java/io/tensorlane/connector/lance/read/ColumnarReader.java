@@ -1,11 +1,17 @@
 package io.tensorlane.connector.lance.read;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tensorlane.deserializer.arrow.ArrowBatch;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
 
 /** Gives Spark vectors that read Lance's memory in place. */
 final class ColumnarReader extends BatchesReader<ColumnarBatch> {
 
   private volatile Thread consumer = Thread.currentThread();
+
+  private @Nullable ArrowBatch batch;
 
   ColumnarReader(TaskBatches batches) {
     super(batches);
@@ -14,12 +20,13 @@ final class ColumnarReader extends BatchesReader<ColumnarBatch> {
   @Override
   public boolean next() {
     consumer = Thread.currentThread();
-    return batches.next();
+    batch = batches.next();
+    return batch != null;
   }
 
   @Override
   public ColumnarBatch get() {
-    return batches.batch().asVectors();
+    return requireNonNull(batch).asVectors();
   }
 
   /**

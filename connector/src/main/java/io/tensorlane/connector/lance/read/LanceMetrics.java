@@ -9,6 +9,7 @@ public final class LanceMetrics {
   long fragments;
   long batches;
   long rows;
+  long bytes;
   long tableOpens;
 
   public static final class FragmentsRead extends SumMetric {
@@ -29,6 +30,12 @@ public final class LanceMetrics {
     }
   }
 
+  public static final class BytesRead extends SumMetric {
+    public BytesRead() {
+      super("lanceBytesRead", "bytes read");
+    }
+  }
+
   public static final class TableOpens extends SumMetric {
     public TableOpens() {
       super("tableOpens", "times the table was opened");
@@ -39,11 +46,11 @@ public final class LanceMetrics {
 
   static CustomMetric[] supported() {
     return new CustomMetric[] {
-      new FragmentsRead(), new BatchesRead(), new RowsRead(), new TableOpens()
+      new FragmentsRead(), new BatchesRead(), new RowsRead(), new BytesRead(), new TableOpens()
     };
   }
 
   CustomTaskMetric[] totals() {
-    return SumMetric.totals(supported(), fragments, batches, rows, tableOpens);
+    return SumMetric.totals(supported(), fragments, batches, rows, bytes, tableOpens);
   }
 }

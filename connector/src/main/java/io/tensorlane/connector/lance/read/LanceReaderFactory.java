@@ -1,24 +1,26 @@
 package io.tensorlane.connector.lance.read;
 
-import io.tensorlane.lance.scan.Query;
+import io.tensorlane.lance.scan.RowSelection;
 import io.tensorlane.lance.scan.ScanSpec;
-import io.tensorlane.lance.scan.TaskPlanner;
+import java.util.Objects;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens the readers of a scan.
  *
  * @param batchRows 0 if each task works it out
- * @param widthVaries whether only reading some rows can tell their size
  */
 public record LanceReaderFactory(
-    ScanSpec spec, Projection projection, int batchRows, boolean widthVaries, boolean columnar)
+    ScanSpec spec, Projection projection, Selection selection, int batchRows, boolean columnar)
     implements PartitionReaderFactory {
-  record Partition(TaskPlanner.Task task) implements InputPartition {}
+  /** Spark asks for the factory before it knows a join's keys, so those come with each task. */
+  record Partition(RowSelection rows, @Nullable LanceReaderFactory narrowed)
+      implements InputPartition {}
 
   @Override
   public boolean supportColumnarReads(InputPartition partition) {
@@ -27,20 +29,27 @@ public record LanceReaderFactory(
 
   @Override
   public PartitionReader<InternalRow> createReader(InputPartition partition) {
-    return rows(((Partition) partition).task);
+    return new RowReader(batches((Partition) partition));
   }
 
   @Override
   public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
-    return new ColumnarReader(new TaskBatches(this, ((Partition) partition).task));
+    return new ColumnarReader(batches((Partition) partition));
   }
 
-  RowReader rows(TaskPlanner.Task task) {
+  RowReader rows(RowSelection task) {
     return new RowReader(new TaskBatches(this, task));
   }
 
-  LanceReaderFactory withQuery(Query query) {
-    return new LanceReaderFactory(
-        spec.withQuery(query), projection, batchRows, widthVaries, columnar);
+  LanceReaderFactory with(ScanSpec other) {
+    return new LanceReaderFactory(other, projection, selection, batchRows, columnar);
+  }
+
+  LanceReaderFactory with(Selection other) {
+    return new LanceReaderFactory(spec, projection, other, batchRows, columnar);
+  }
+
+  private TaskBatches batches(Partition task) {
+    return new TaskBatches(Objects.requireNonNullElse(task.narrowed, this), task.rows);
   }
 }

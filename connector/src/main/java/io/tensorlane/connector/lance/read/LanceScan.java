@@ -1,7 +1,10 @@
 package io.tensorlane.connector.lance.read;
 
+import io.tensorlane.connector.interop.SessionHooks;
 import io.tensorlane.connector.scan.UnsafeRowScan;
+import io.tensorlane.lance.FieldPath;
 import io.tensorlane.lance.scan.Query;
+import io.tensorlane.lance.scan.RowSelection;
 import io.tensorlane.lance.scan.RowWidth;
 import io.tensorlane.lance.scan.ScanSpec;
 import io.tensorlane.lance.scan.TaskPlanner;
@@ -9,32 +12,37 @@ import io.tensorlane.lance.snapshot.FragmentSize;
 import io.tensorlane.lance.snapshot.Snapshot;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
-import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.connector.read.SupportsReportStatistics;
+import org.apache.spark.sql.connector.read.SupportsRuntimeV2Filtering;
 import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A scan of one version of a table. */
-public final class LanceScan implements Scan, Batch, SupportsReportStatistics, UnsafeRowScan {
-  private static final int MAX_SHOWN_FILTER = 500;
-
+public final class LanceScan
+    implements SupportsRuntimeV2Filtering, Batch, SupportsReportStatistics, UnsafeRowScan {
   private final SparkSession spark;
   private final Snapshot snapshot;
+  private final ScanSettings settings;
   private final LanceReaderFactory readers;
-  private final ScanSpec spec;
   private final @Nullable Function<StructType, MicroBatchStream> streams;
+
+  /**
+   * Several nodes of a plan may share this scan, so a join's keys hold for the next planning only.
+   */
+  @SuppressWarnings("ThreadLocalUsage")
+  private final ThreadLocal<LanceReaderFactory> narrowed = new ThreadLocal<>();
 
   /** The spec reads the projection's fields. The function makes a stream of some columns. */
   public LanceScan(
@@ -44,37 +52,73 @@ public final class LanceScan implements Scan, Batch, SupportsReportStatistics, U
       ScanSpec spec,
       ScanSettings settings,
       @Nullable Function<StructType, MicroBatchStream> streams) {
+    this(
+        spark,
+        snapshot,
+        settings,
+        new LanceReaderFactory(
+            settings.withIndexes(spec, snapshot),
+            projection,
+            Selection.ALL,
+            settings.batchRows(),
+            settings.givesVectors(FieldPath.select(snapshot.fields(), projection.fields()))),
+        streams);
+  }
+
+  private LanceScan(
+      SparkSession spark,
+      Snapshot snapshot,
+      ScanSettings settings,
+      LanceReaderFactory readers,
+      @Nullable Function<StructType, MicroBatchStream> streams) {
     this.spark = spark;
     this.snapshot = snapshot;
-    this.spec = settings.useScalarIndex() && snapshot.rows() > 0 ? spec.withIndexes() : spec;
+    this.settings = settings;
+    this.readers = readers;
     this.streams = streams;
-    // A search fetches its few rows whole, and so needs no sample.
-    boolean widthVaries =
-        !(spec.query() instanceof Query.Nearest) && RowWidth.of(snapshot, spec).varies();
-    this.readers =
-        new LanceReaderFactory(
-            this.spec,
-            projection,
-            settings.batchRows(),
-            widthVaries,
-            settings.givesVectors(projection.stored(snapshot.fields())));
+  }
+
+  /** The rules that tell a scan more than Spark does, for the active session. */
+  public static void addHooks() {
+    SessionHooks.addOptimization(new RowHints());
+    SessionHooks.addOptimization(new JoinFilters());
+    SessionHooks.addOptimization(new ManifestCount());
   }
 
   public ScanSpec spec() {
-    return spec;
+    return readers.spec();
   }
 
   public List<ReadTask> tasks() {
-    return plan().map(task -> new ReadTask(readers, task)).toList();
+    return plan(readers).map(task -> new ReadTask(readers, task)).toList();
   }
 
   public ReadTask asOneTask() {
-    return new ReadTask(readers, TaskPlanner.wholeTable(snapshot, spec));
+    return new ReadTask(readers, new RowSelection.WholeTable());
   }
 
-  /** Empty if a filter, a search or a limit drops rows. */
+  Selection selection() {
+    return readers.selection();
+  }
+
+  LanceScan with(Selection selection) {
+    return new LanceScan(spark, snapshot, settings, readers.with(selection), streams);
+  }
+
+  /** Whether rows that are not wanted can be dropped without changing which others it gives. */
+  boolean canDropRows() {
+    return spec().query() instanceof Query.Plain
+        && spec().limit() == ScanSpec.NO_LIMIT
+        && selection().top() == null;
+  }
+
+  boolean takesFilters() {
+    return canDropRows() && settings.pushDownFilters();
+  }
+
+  /** Empty if it drops rows. */
   OptionalLong exactRows() {
-    return spec.isSequential() && spec.limit() == ScanSpec.NO_LIMIT
+    return canDropRows() && spec().isSequential() && selection().equals(Selection.ALL)
         ? OptionalLong.of(snapshot.rows())
         : OptionalLong.empty();
   }
@@ -103,8 +147,25 @@ public final class LanceScan implements Scan, Batch, SupportsReportStatistics, U
   }
 
   @Override
+  public NamedReference[] filterAttributes() {
+    return takesFilters() ? JoinKeys.attributes(readSchema()) : new NamedReference[0];
+  }
+
+  @Override
+  public void filter(Predicate[] keys) {
+    if (takesFilters()) {
+      LanceReaderFactory fewer = JoinKeys.narrow(readers, keys, snapshot);
+      narrowed.set(fewer.with(settings.withIndexes(fewer.spec(), snapshot)));
+    }
+  }
+
+  @Override
   public InputPartition[] planInputPartitions() {
-    return plan().map(LanceReaderFactory.Partition::new).toArray(InputPartition[]::new);
+    LanceReaderFactory fewer = narrowed.get();
+    narrowed.remove();
+    return plan(fewer == null ? readers : fewer)
+        .map(task -> new LanceReaderFactory.Partition(task, fewer))
+        .toArray(InputPartition[]::new);
   }
 
   @Override
@@ -115,7 +176,7 @@ public final class LanceScan implements Scan, Batch, SupportsReportStatistics, U
   /** Upper bounds, since nothing is known of how many rows a filter keeps. */
   @Override
   public Statistics estimateStatistics() {
-    RowWidth width = RowWidth.of(snapshot, spec);
+    RowWidth width = RowWidth.of(snapshot, spec().fields());
     double bytes =
         snapshot
             .fragments()
@@ -123,7 +184,10 @@ public final class LanceScan implements Scan, Batch, SupportsReportStatistics, U
             .stream()
             .mapToDouble(fragment -> width.atMost(fragment) * (double) fragment.liveRows())
             .sum();
-    return new Estimate(OptionalLong.of((long) bytes), OptionalLong.of(snapshot.rows()));
+    double share = selection().sampledShare();
+    return new Estimate(
+        OptionalLong.of((long) Math.ceil(bytes * share)),
+        OptionalLong.of((long) Math.ceil((double) snapshot.rows() * share)));
   }
 
   private record Estimate(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {}
@@ -135,22 +199,7 @@ public final class LanceScan implements Scan, Batch, SupportsReportStatistics, U
 
   @Override
   public String description() {
-    StringJoiner parts = new StringJoiner(", ", "LanceScan ", "");
-    parts.add("version: " + snapshot.version().number());
-    parts.add("reader: " + (readers.columnar() ? "columnar" : "rows"));
-    if (!spec.filter().isNone()) {
-      parts.add("filter: " + StringUtils.abbreviate(spec.filter().sql(), MAX_SHOWN_FILTER));
-    }
-    if (spec.filter().usesIndexes()) {
-      parts.add("scalar index: used");
-    }
-    if (!(spec.query() instanceof Query.Plain)) {
-      parts.add(spec.query().toString());
-    }
-    if (spec.limit() != ScanSpec.NO_LIMIT) {
-      parts.add("limit: " + spec.limit());
-    }
-    return parts.toString();
+    return ScanDescription.of(readers);
   }
 
   /** Spark reuses an exchange between equal scans. */
@@ -165,13 +214,13 @@ public final class LanceScan implements Scan, Batch, SupportsReportStatistics, U
   }
 
   /** Under the settings that Spark uses for files. */
-  private Stream<TaskPlanner.Task> plan() {
+  private Stream<RowSelection> plan(LanceReaderFactory scan) {
     SQLConf conf = spark.sessionState().conf();
     int leastTasks =
         conf.filesMinPartitionNum().isDefined()
             ? (Integer) conf.filesMinPartitionNum().get()
             : spark.sparkContext().defaultParallelism();
     return new TaskPlanner(conf.filesMaxPartitionBytes(), conf.filesOpenCostInBytes(), leastTasks)
-        .plan(snapshot, spec).stream();
+        .plan(NamedRows.fragmentsOf(snapshot, scan.selection().hints()), scan.spec()).stream();
   }
 }

@@ -26,8 +26,7 @@ import org.apache.spark.sql.types.StructType;
  * it presents {@code COUNT(DISTINCT 1)} as {@code COUNT(*)}. A session without this rule counts the
  * rows of a scan that reads no column.
  */
-public final class ManifestCount extends Rule<LogicalPlan> {
-  public ManifestCount() {}
+final class ManifestCount extends Rule<LogicalPlan> {
 
   /** It stands in for the scan, so that the plan still shows which table it reads. */
   private record OneRow(StructType readSchema) implements LocalScan {

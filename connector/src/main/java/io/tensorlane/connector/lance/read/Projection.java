@@ -1,64 +1,94 @@
 package io.tensorlane.connector.lance.read;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tensorlane.deserializer.arrow.ArrowBatch;
 import io.tensorlane.deserializer.arrow.ArrowColumns;
+import io.tensorlane.format.arrow.FieldKeys;
 import io.tensorlane.format.arrow.Names;
 import io.tensorlane.lance.FieldPath;
 import io.tensorlane.lance.scan.BatchStream;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** The columns that Spark wants, and for each the field that Lance is asked for. */
-public record Projection(StructType columns, List<FieldPath> fields) implements Serializable {
+/**
+ * The columns that Spark wants.
+ *
+ * @param sources for each column, the one of the scan that it comes from
+ * @param fields what the scan must read for them
+ */
+public record Projection(StructType columns, List<FieldPath> sources, List<FieldPath> fields)
+    implements Serializable {
   /** Throws a {@link UsageException} if a column cannot be read. */
   public static Projection of(StructType columns, List<Field> table) {
     List<String> names = Names.of(table);
+    List<FieldPath> sources = new ArrayList<>();
     List<FieldPath> fields = new ArrayList<>();
     for (StructField column : columns.fields()) {
       Optional<RowMetadata> metadata =
           RowMetadata.named(column.name()).filter(any -> !names.contains(column.name()));
       int index = metadata.isPresent() ? -1 : Names.indexOf(names, column.name(), false);
-      if (index >= 0) {
-        ArrowColumns.of(table.get(index), column);
-      }
-      fields.add(
+      FieldPath source =
           metadata
               .map(RowMetadata::source)
-              .orElse(FieldPath.of(index < 0 ? column.name() : names.get(index))));
+              .orElse(FieldPath.of(index < 0 ? column.name() : names.get(index)));
+      sources.add(source);
+      if (index < 0) {
+        fields.add(source);
+      } else {
+        ArrowColumns.of(table.get(index), column);
+        fields.addAll(partsOf(table.get(index), column.dataType(), source));
+      }
     }
-    return new Projection(columns, List.copyOf(fields));
+    return new Projection(columns, List.copyOf(sources), List.copyOf(fields));
   }
 
-  /** The table's columns among them. */
-  List<Field> stored(List<Field> table) {
-    Set<FieldPath> wanted = Set.copyOf(fields);
-    return table.stream()
-        .filter(column -> wanted.contains(FieldPath.of(column.getName())))
-        .toList();
+  /** The fields that a type keeps of a stored one, which is at that path. */
+  private static List<FieldPath> partsOf(Field stored, DataType wanted, FieldPath path) {
+    List<Field> children = stored.getChildren();
+    if (!FieldKeys.hasSeparateFields(stored)) {
+      return List.of(path);
+    } else if (wanted instanceof ArrayType array) {
+      return partsOf(children.get(0), array.elementType(), path);
+    } else if (wanted instanceof StructType struct && !struct.isEmpty()) {
+      List<String> names = Names.of(children);
+      List<FieldPath> parts = new ArrayList<>();
+      for (StructField field : struct.fields()) {
+        Field child = children.get(Names.indexOf(names, field.name(), false));
+        parts.addAll(partsOf(child, field.dataType(), path.child(child.getName())));
+      }
+      boolean whole = Set.copyOf(parts).containsAll(names.stream().map(path::child).toList());
+      return whole ? List.of(path) : parts;
+    }
+    return List.of(path);
   }
 
   /** Binds to the fields that a scan really gives, so that no buffer is read as another type. */
   ArrowBatch bind(BatchStream stream) {
-    int[] positions = stream.positions();
-    List<ArrowBatch.Source> sources = new ArrayList<>();
-    for (int i = 0; i < positions.length; i++) {
+    Map<String, Integer> positions = stream.positions();
+    List<ArrowBatch.Source> bound = new ArrayList<>();
+    for (int i = 0; i < sources.size(); i++) {
       StructField column = columns.fields()[i];
-      FieldPath field = fields.get(i);
+      FieldPath source = sources.get(i);
+      int position = requireNonNull(positions.get(source.column()), source::toString);
       int shift = column.name().equals(RowMetadata._fragid.name()) ? Integer.SIZE : 0;
-      sources.add(
+      bound.add(
           new ArrowBatch.Source(
               column.name(),
-              positions[i],
-              field.equals(FieldPath.ROW_ID) || field.equals(FieldPath.ROW_ADDRESS)
+              position,
+              source.equals(FieldPath.ROW_ID) || source.equals(FieldPath.ROW_ADDRESS)
                   ? ArrowColumns.derived(column.dataType(), value -> value >>> shift)
-                  : ArrowColumns.of(stream.fields().get(positions[i]), column)));
+                  : ArrowColumns.of(stream.fields().get(position), column)));
     }
-    return new ArrowBatch(sources);
+    return new ArrowBatch(bound);
   }
 }

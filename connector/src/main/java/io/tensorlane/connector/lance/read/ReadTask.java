@@ -2,7 +2,8 @@ package io.tensorlane.connector.lance.read;
 
 import io.tensorlane.connector.interop.TaskNumbers;
 import io.tensorlane.lance.scan.Query;
-import io.tensorlane.lance.scan.TaskPlanner;
+import io.tensorlane.lance.scan.RowSelection;
+import io.tensorlane.lance.scan.ScanSpec;
 import io.tensorlane.lance.snapshot.Snapshot;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -19,7 +20,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.TaskCompletionListener;
 
 /** A task that carries all that it needs, for the jobs that Spark's planner has no part in. */
-public record ReadTask(LanceReaderFactory readers, TaskPlanner.Task task) implements Serializable {
+public record ReadTask(LanceReaderFactory readers, RowSelection task) implements Serializable {
   /** Tasks for these columns of all rows, in order. */
   public static List<ReadTask> of(
       SparkSession spark, Snapshot snapshot, StructType columns, Map<String, String> options) {
@@ -38,8 +39,9 @@ public record ReadTask(LanceReaderFactory readers, TaskPlanner.Task task) implem
   /** The rows of its search for another vector, the nearest first. */
   public List<InternalRow> nearestTo(List<Float> vector) {
     List<InternalRow> rows = new ArrayList<>();
+    ScanSpec spec = readers.spec();
     try (RowReader reader =
-        readers.withQuery(((Query.Nearest) readers.spec().query()).to(vector)).rows(task)) {
+        readers.with(spec.withQuery(((Query.Nearest) spec.query()).to(vector))).rows(task)) {
       while (reader.next()) {
         rows.add(reader.get().copy());
       }

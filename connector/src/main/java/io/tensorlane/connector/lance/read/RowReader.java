@@ -1,17 +1,20 @@
 package io.tensorlane.connector.lance.read;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tensorlane.deserializer.arrow.ArrowBatch;
 import io.tensorlane.deserializer.arrow.RowChunk;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
 
 /** Gives Spark rows that were built in bulk. */
 final class RowReader extends BatchesReader<InternalRow> {
-  private final RowChunk chunk;
+  private @Nullable RowChunk chunk;
   private int rows;
   private int position;
 
   RowReader(TaskBatches batches) {
     super(batches);
-    chunk = new RowChunk(batches.batch());
   }
 
   @Override
@@ -21,15 +24,17 @@ final class RowReader extends BatchesReader<InternalRow> {
 
   @Override
   public InternalRow get() {
-    return chunk.row(position);
+    return requireNonNull(chunk).row(position);
   }
 
   /** Holds the lock, so that no other thread frees the batch meanwhile. */
   private boolean nextChunk() {
     synchronized (batches) {
       position = 0;
-      rows = batches.isClosed() ? 0 : chunk.advance();
-      while (rows == 0 && batches.next()) {
+      rows = chunk == null || batches.isClosed() ? 0 : chunk.advance();
+      ArrowBatch batch = rows == 0 ? batches.next() : null;
+      if (batch != null) {
+        chunk = chunk == null ? new RowChunk(batch) : chunk;
         chunk.rewind();
         rows = chunk.advance();
       }

@@ -4,6 +4,8 @@ import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.options.LanceOptions.Columnar;
 import io.tensorlane.deserializer.arrow.ArrowColumns;
 import io.tensorlane.format.arrow.SparkSchemas;
+import io.tensorlane.lance.scan.ScanSpec;
+import io.tensorlane.lance.snapshot.Snapshot;
 import java.util.List;
 import java.util.Map;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -21,6 +23,10 @@ public record ScanSettings(
         LanceOptions.PUSH_DOWN_FILTERS.get(options),
         LanceOptions.USE_SCALAR_INDEX.get(options),
         LanceOptions.COLUMNAR.get(options));
+  }
+
+  ScanSpec withIndexes(ScanSpec spec, Snapshot table) {
+    return useScalarIndex && table.rows() > 0 ? spec.withIndexes() : spec;
   }
 
   /** Whether Spark gets these columns as vectors rather than as rows. */

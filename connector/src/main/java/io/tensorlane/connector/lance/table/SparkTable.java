@@ -15,8 +15,8 @@ import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.options.Locations;
 import io.tensorlane.connector.lance.options.TimeTravel;
 import io.tensorlane.connector.lance.read.DeclaredSchema;
+import io.tensorlane.connector.lance.read.LanceScan;
 import io.tensorlane.connector.lance.read.LanceScanBuilder;
-import io.tensorlane.connector.lance.read.ManifestCount;
 import io.tensorlane.connector.lance.read.RowMetadata;
 import io.tensorlane.connector.lance.read.StreamOnlyScan;
 import io.tensorlane.connector.lance.stream.AppendStream;
@@ -115,7 +115,7 @@ public final class SparkTable
     this.declaresColumns = declaresColumns;
     this.access = access;
     this.snapshot = snapshot;
-    SessionHooks.addOptimization(new ManifestCount());
+    LanceScan.addHooks();
   }
 
   public static Dataset<Row> read(SparkSession spark, SnapshotSource source) {

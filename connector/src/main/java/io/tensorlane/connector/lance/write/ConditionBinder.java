@@ -1,6 +1,7 @@
 package io.tensorlane.connector.lance.write;
 
 import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.connector.lance.filter.PredicateBinder;
 import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.options.Option;
 import io.tensorlane.format.arrow.Names;
@@ -15,26 +16,10 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.Contains;
-import org.apache.spark.sql.catalyst.expressions.EndsWith;
-import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
-import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.GreaterThan;
-import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
-import org.apache.spark.sql.catalyst.expressions.In;
-import org.apache.spark.sql.catalyst.expressions.IsNotNull;
-import org.apache.spark.sql.catalyst.expressions.IsNull;
-import org.apache.spark.sql.catalyst.expressions.LessThan;
-import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.Not;
-import org.apache.spark.sql.catalyst.expressions.Or;
-import org.apache.spark.sql.catalyst.expressions.StartsWith;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.functions;
@@ -49,7 +34,17 @@ public final class ConditionBinder {
   /** For the filter that Spark hands to a table. */
   public static RowCondition of(Predicate[] filter, StructType columns) {
     return new RowCondition(
-        Stream.of(filter).map(part -> bound(part, columns)).reduce(And::new).orElseThrow(),
+        Stream.of(filter)
+            .map(
+                part ->
+                    PredicateBinder.bind(
+                            part,
+                            name ->
+                                new BoundReference(
+                                    columns.fieldIndex(name), columns.apply(name).dataType(), true))
+                        .orElseThrow(() -> RowCondition.unusable(part)))
+            .reduce(And::new)
+            .orElseThrow(),
         Stream.of(filter).map(Predicate::toString).collect(Collectors.joining(" AND ")));
   }
 
@@ -99,36 +94,5 @@ public final class ConditionBinder {
       }
       return new BoundReference(index, column.dataType(), true);
     }
-  }
-
-  private static Expression bound(
-      org.apache.spark.sql.connector.expressions.Expression part, StructType columns) {
-    if (part instanceof NamedReference column && column.fieldNames().length == 1) {
-      int index = columns.fieldIndex(column.fieldNames()[0]);
-      return new BoundReference(index, columns.fields()[index].dataType(), true);
-    } else if (part instanceof org.apache.spark.sql.connector.expressions.Literal<?> literal) {
-      return new Literal(literal.value(), literal.dataType());
-    }
-    List<Expression> of = Stream.of(part.children()).map(child -> bound(child, columns)).toList();
-    return switch (part instanceof Predicate predicate ? predicate.name() : "") {
-      case "BOOLEAN_EXPRESSION" -> of.get(0);
-      case "NOT" -> new Not(of.get(0));
-      case "AND" -> new And(of.get(0), of.get(1));
-      case "OR" -> new Or(of.get(0), of.get(1));
-      case "IS_NULL" -> new IsNull(of.get(0));
-      case "IS_NOT_NULL" -> new IsNotNull(of.get(0));
-      case "IN" -> new In(of.get(0), ScalaCollections.toSeq(of.subList(1, of.size())));
-      case "STARTS_WITH" -> new StartsWith(of.get(0), of.get(1));
-      case "ENDS_WITH" -> new EndsWith(of.get(0), of.get(1));
-      case "CONTAINS" -> new Contains(of.get(0), of.get(1));
-      case "<=>" -> new EqualNullSafe(of.get(0), of.get(1));
-      case "=" -> new EqualTo(of.get(0), of.get(1));
-      case "<>" -> new Not(new EqualTo(of.get(0), of.get(1)));
-      case "<" -> new LessThan(of.get(0), of.get(1));
-      case "<=" -> new LessThanOrEqual(of.get(0), of.get(1));
-      case ">" -> new GreaterThan(of.get(0), of.get(1));
-      case ">=" -> new GreaterThanOrEqual(of.get(0), of.get(1));
-      default -> throw RowCondition.unusable(part);
-    };
   }
 }

@@ -16,7 +16,7 @@ import org.apache.spark.sql.connector.write.WriterCommitMessage;
 
 /** Collects one task's rows into batches, and hands them to Lance. */
 public final class LanceDataWriter implements DataWriter<InternalRow> {
-  private static final int BATCH_BYTES = 8 << 20;
+  private static final int BATCH_BYTES = 4 << 20;
 
   /** Bounds a batch of rows that take few bytes. */
   private static final int MAX_BATCH_ROWS = 1 << 16;

@@ -16,18 +16,28 @@ import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.connector.write.streaming.StreamingDataWriterFactory;
 import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
+import org.jspecify.annotations.Nullable;
 
 /** A write of rows: one commit, or one for each batch of a stream. */
 public final class LanceWrite implements Write, BatchWrite, StreamingWrite {
-  private final String kind;
+  private final WriteMode mode;
+
+  /** The version after which no other job may have added rows. */
+  private final @Nullable TableVersion scanned;
+
   private final WritePlanner.Plan plan;
   private final Optional<RowCondition> condition;
   private final String queryId;
   private JobCommit job;
 
   private LanceWrite(
-      String kind, WritePlanner.Plan plan, Optional<RowCondition> condition, String queryId) {
-    this.kind = kind;
+      WriteMode mode,
+      @Nullable TableVersion scanned,
+      WritePlanner.Plan plan,
+      Optional<RowCondition> condition,
+      String queryId) {
+    this.mode = mode;
+    this.scanned = scanned;
     this.plan = plan;
     this.condition = condition;
     this.queryId = queryId;
@@ -41,7 +51,7 @@ public final class LanceWrite implements Write, BatchWrite, StreamingWrite {
   public static LanceWrite of(
       WriteRequest request, Optional<RowCondition> condition, String queryId) {
     return new LanceWrite(
-        request.mode().toString(), new WritePlanner(request).plan(), condition, queryId);
+        request.mode(), null, new WritePlanner(request).plan(), condition, queryId);
   }
 
   /** An overwrite of the rows that match a condition, which are looked for at the commit. */
@@ -63,7 +73,7 @@ public final class LanceWrite implements Write, BatchWrite, StreamingWrite {
   }
 
   public boolean isPlainAppend() {
-    return kind.equals(WriteMode.APPEND.toString());
+    return mode == WriteMode.APPEND && scanned == null;
   }
 
   /** This append, for a statement that has read a version of its table. */
@@ -123,7 +133,8 @@ public final class LanceWrite implements Write, BatchWrite, StreamingWrite {
 
   @Override
   public String toString() {
-    return "LanceWrite(%s, %s)".formatted(table(), kind);
+    return "LanceWrite(%s, %s)"
+        .formatted(table(), scanned == null ? mode : "after reading version " + scanned.number());
   }
 
   /** It conflicts if another job has added rows to the version that it read. */
@@ -133,7 +144,8 @@ public final class LanceWrite implements Write, BatchWrite, StreamingWrite {
       Optional<RowCondition> condition,
       Supplier<DeletedRows> replaced) {
     return new LanceWrite(
-        "after reading version " + scanned.number(),
+        WriteMode.APPEND,
+        scanned,
         new WritePlanner.Plan(
             writers,
             (files, written) ->

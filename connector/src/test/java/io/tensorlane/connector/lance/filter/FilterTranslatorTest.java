@@ -100,8 +100,6 @@ class FilterTranslatorTest {
                 is("<", column("score"), Expressions.literal(Double.NaN)),
                 is("IN", column("id"), number(1), new LiteralValue<>(null, DataTypes.LongType))))
         .allSatisfy(predicate -> assertThat(TRANSLATOR.translate(predicate)).isEmpty());
-    assertThat(TRANSLATOR.canSortBy(new String[] {"score"})).isFalse();
-    assertThat(TRANSLATOR.canSortBy(new String[] {"id"})).isTrue();
   }
 
   @Test

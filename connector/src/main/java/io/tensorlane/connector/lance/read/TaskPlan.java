@@ -1,0 +1,158 @@
+package io.tensorlane.connector.lance.read;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tensorlane.lance.FieldPath;
+import io.tensorlane.lance.scan.BatchStream;
+import io.tensorlane.lance.scan.FoundRows;
+import io.tensorlane.lance.scan.Query;
+import io.tensorlane.lance.scan.ScanSpec;
+import io.tensorlane.lance.scan.TaskScan;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+
+/**
+ * Decides how a task reads its rows, by what its columns really take. Where that pays, a first pass
+ * finds the rows from narrow columns, and a second fetches the others for those rows alone.
+ */
+final class TaskPlan {
+  /** Of all the bytes, the most that may be read twice, should every row meet the filter. */
+  private static final double FILTER_SHARE = 0.5;
+
+  /** The same for work that Spark would do without. */
+  private static final double HINT_SHARE = 0.1;
+
+  /** Testing a row takes as long as reading this many bytes. */
+  private static final double TEST_BYTES = 24;
+
+  /** Up to this size of a row, Lance's filter is done sooner than a second pass. */
+  private static final double NARROW_BYTES = 64;
+
+  private final LanceReaderFactory scan;
+  private final ScanSpec spec;
+  private final Selection selection;
+  private final TaskScan task;
+  private final List<ScanPass> passes;
+
+  /** It adds each pass that it opens to the list, for the caller to close. */
+  TaskPlan(LanceReaderFactory scan, TaskScan task, List<ScanPass> passes) {
+    this.scan = scan;
+    this.spec = scan.spec();
+    this.selection = scan.selection();
+    this.task = task;
+    this.passes = passes;
+  }
+
+  /** The pass that gives the scan's rows. */
+  ScanPass open() {
+    if (spec.query() instanceof Query.Nearest) {
+      return add(new ScanPass(task.read(spec, scan.batchRows()), scan.projection(), List.of()));
+    } else if (!task.canFetch() || (spec.filter().isNone() && selection.equals(Selection.ALL))) {
+      return pass(scan.projection(), List.of(), List.of(), scan.batchRows());
+    }
+    double wanted = task.storedRowBytes(spec.fields());
+    double budget = wanted * HINT_SHARE - TEST_BYTES;
+    List<Expression> hints = hintsWithin(budget);
+    Selection.Top top = selection.top();
+    boolean ranks =
+        top != null
+            && hints.equals(selection.hints())
+            && bytesOf(Selection.concat(hints, top.order())) <= budget;
+    if (hints.isEmpty() && !ranks && !filterPays(wanted)) {
+      return pass(scan.projection(), List.of(), List.of(), scan.batchRows());
+    }
+
+    List<RowTest> tests =
+        hints.isEmpty() ? List.of() : List.of(new RowTest(hints, true, task.columns()));
+    TopRows best = ranks ? new TopRows(requireNonNull(top), tests, task.columns()) : null;
+    ScanSpec fetched = ScanSpec.of(spec.version(), spec.fields());
+    Projection ids = RowFinder.ids(task.keyFor(fetched));
+    ScanPass search =
+        best == null
+            ? pass(ids, List.of(), tests, 0)
+            : pass(best.projection(), ids.fields(), tests, 0);
+    FoundRows found = new RowFinder(search, ids, best, spec.limit());
+    return add(
+        new ScanPass(task.fetch(fetched, found, scan.batchRows()), scan.projection(), List.of()));
+  }
+
+  /** Whether to look first for the rows of the filter and the samples. */
+  private boolean filterPays(double wanted) {
+    if (spec.filter().isNone() && selection.samples().isEmpty()) {
+      return false;
+    } else if (spec.filter().usesIndexes()) {
+      return wanted > 0;
+    } else if (wanted < NARROW_BYTES && task.suitsFilter(spec)) {
+      return false;
+    }
+    Set<FieldPath> filtered =
+        spec.filter().columns().stream().map(FieldPath::of).collect(Collectors.toSet());
+    double twice = task.storedRowBytes(spec.fields().stream().filter(filtered::contains).toList());
+    return wanted > Long.BYTES && twice <= wanted * FILTER_SHARE;
+  }
+
+  /** Those whose fields together take at most so many bytes a row, in their order. */
+  private List<Expression> hintsWithin(double budget) {
+    List<Expression> chosen = new ArrayList<>();
+    // A test for null costs nothing once another hint reads a field of that struct.
+    for (Expression hint :
+        selection.hints().stream()
+            .sorted(Comparator.comparing(IsNotNull.class::isInstance))
+            .toList()) {
+      if (budget > 0 && bytesOf(Selection.concat(chosen, List.of(hint))) <= budget) {
+        chosen.add(hint);
+      }
+    }
+    return selection.hints().stream().filter(chosen::contains).toList();
+  }
+
+  private double bytesOf(List<Expression> expressions) {
+    return task.storedRowBytes(new KeyColumns(expressions, task.columns()).projection.fields());
+  }
+
+  /** Over the rows that meet the filter, the samples and some more tests. */
+  private ScanPass pass(
+      Projection projection, List<FieldPath> otherFields, List<RowTest> more, int batchRows) {
+    List<FieldPath> fields = new ArrayList<>(Selection.concat(projection.fields(), otherFields));
+    more.forEach(test -> fields.addAll(test.projection().fields()));
+    boolean lanceFilters = !spec.filter().isNone() && task.suitsFilter(spec.withFields(fields));
+    List<Expression> required =
+        Selection.concat(
+            lanceFilters ? List.of() : selection.filter(), selection.sampleConditions());
+    List<RowTest> tests = new ArrayList<>(more);
+    if (!required.isEmpty()) {
+      tests.add(0, new RowTest(required, false, task.columns()));
+      fields.addAll(tests.get(0).projection().fields());
+    }
+
+    ScanSpec all = ScanSpec.of(spec.version(), fields);
+    ScanSpec kept = lanceFilters ? all.withFilter(spec.filter()) : all;
+    ScanPass pass =
+        add(
+            new ScanPass(
+                task.read(tests.isEmpty() ? kept.withLimit(spec.limit()) : kept, batchRows),
+                projection,
+                tests));
+    if (!pass.stream.isMeasured() && (lanceFilters || !task.canFetch())) {
+      // It cannot start with a few rows.
+      try (ScanPass sample =
+          new ScanPass(
+              task.read(all.withLimit(BatchStream.SAMPLE_ROWS), BatchStream.SAMPLE_ROWS),
+              projection,
+              List.of())) {
+        pass.stream.measure(sample.next() ? sample.averageRowBytes() : 0);
+      }
+    }
+    return pass;
+  }
+
+  private ScanPass add(ScanPass pass) {
+    passes.add(pass);
+    return pass;
+  }
+}
