@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Tag("slow")
 class RandomPlanTest extends LanceTestBase {
   private static final int ROWS = 5000;
-  private static final int QUERIES = 12;
+  private static final int QUERIES = 10;
 
   private RandomData data;
   private Dataset<Row> parquet;

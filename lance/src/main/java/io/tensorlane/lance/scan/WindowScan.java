@@ -25,11 +25,7 @@ final class WindowScan implements AutoCloseable {
   WindowScan(SdkScan scan, Window window, BufferAllocator allocator) {
     this.scan = scan;
     this.window = window;
-    pages =
-        new SpannedPages(
-            scan.spec,
-            window.batchRows(),
-            scan.spec.isSequential() && !(window.pick() instanceof Window.Where));
+    pages = new SpannedPages(scan.spec, window.batchRows(), window.pick() instanceof Window.Where);
     stream = ArrowArrayStream.allocateNew(allocator);
   }
 
