@@ -49,6 +49,15 @@ class EarlyFilterTest extends SparkTestBase {
   }
 
   @Test
+  void aColumnMayHaveAnotherQualifierInEachFilter() {
+    append("SELECT id, id % 2 AS odd, id AS a, id AS b FROM range(0, 1000, 1, 1)");
+
+    assertThat(json(load().where("id < 500").alias("t").where("t.id >= 10"))).hasSize(490);
+    assertThat(json(load().where("id < 500").alias("t").where("id >= 10 AND odd = 1")))
+        .hasSize(245);
+  }
+
+  @Test
   void leavesTheOtherFeaturesOfARejectedRecordUndecoded() {
     append("SELECT id, IF(id = 1, array(7L), array(1L, 2L)) AS one FROM range(3)");
     Dataset<Row> rows = load("id bigint, one bigint");

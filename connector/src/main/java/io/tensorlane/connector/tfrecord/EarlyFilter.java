@@ -9,6 +9,7 @@ import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.BasePredicate;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.Cast;
@@ -70,13 +71,9 @@ record EarlyFilter(List<Expression> conditions) implements Serializable {
         test::eval);
   }
 
+  /** Each once, although a view or an alias gives a column another qualifier. */
   private List<Attribute> columns() {
-    return conditions.stream()
-        .flatMap(condition -> ScalaCollections.toList(condition.collectLeaves()).stream())
-        .filter(Attribute.class::isInstance)
-        .map(Attribute.class::cast)
-        .distinct()
-        .toList();
+    return ScalaCollections.toList(AttributeSet.apply(ScalaCollections.toSeq(conditions)).toSeq());
   }
 
   private static boolean isHarmless(Expression part, StructType readSchema) {

@@ -25,7 +25,7 @@ final class FeatureSlots {
   }
 
   int assign(Layout.Leaf column) {
-    int slot = features.size();
+    int slot = features.getOrDefault(matching.fold(column.name()), features.size());
     want(features, column.name(), slot);
     if (!layout.leavesFeatureListToSibling(column)) {
       want(featureLists, column.name(), slot);

@@ -19,6 +19,7 @@ import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.DataType;
 
 /** The deserializer against TensorFlow's generated classes and Spark's own row writer. */
 class DeserializerPropertiesTest {
@@ -70,6 +71,20 @@ class DeserializerPropertiesTest {
           .last()
           .isEqualTo(ProtobufOracle.columnOf(parse(record), column));
     }
+  }
+
+  @Property(tries = 50, seed = "19")
+  void aColumnThatIsReadTwiceIsTheSameBothTimes(@ForAll long seed) {
+    int column = Math.floorMod(seed, SCHEMA.length());
+    int other = (column + 1) % SCHEMA.length();
+    byte[] record = new WireVariants(seed).record();
+    UnsafeRow once = deserializer(new int[] {column, other}).deserialize(record, 0, record.length);
+    UnsafeRow twice =
+        deserializer(new int[] {column, column, other}).deserialize(record, 0, record.length);
+
+    DataType type = SCHEMA.fields()[column].dataType();
+    assertThat(twice.get(0, type)).isEqualTo(once.get(0, type));
+    assertThat(twice.get(1, type)).isEqualTo(once.get(0, type));
   }
 
   @Property(tries = 20_000, seed = "11")
