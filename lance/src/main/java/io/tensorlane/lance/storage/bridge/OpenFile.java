@@ -11,6 +11,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.DFSStripedInputStream;
 import org.apache.hadoop.hdfs.client.HdfsDataInputStream;
 import org.apache.hadoop.io.IOUtils;
 import org.jspecify.annotations.Nullable;
@@ -78,9 +79,13 @@ public final class OpenFile implements Closeable {
     shared.connect();
   }
 
-  /** Other streams may serve positioned reads one at a time. */
+  /**
+   * Other streams may serve positioned reads one at a time. Before Hadoop 3.3.3, those of an
+   * erasure-coded file can give each other's bytes (HDFS-16422).
+   */
   boolean readsInParallel() {
-    return stream() instanceof HdfsDataInputStream;
+    return stream() instanceof HdfsDataInputStream hdfs
+        && !(hdfs.getWrappedStream() instanceof DFSStripedInputStream);
   }
 
   public long length() {
@@ -90,12 +95,12 @@ public final class OpenFile implements Closeable {
   /** The sink is opened once the first bytes are in hand, so that most failures come before it. */
   void copy(long start, long end, Sink sink) throws IOException {
     byte[] chunk = new byte[(int) Math.min(CHUNK_BYTES, end - start)];
-    stream().readFully(start, chunk);
+    read(start, chunk, chunk.length);
     OutputStream out = sink.open();
     out.write(chunk);
     for (long at = start + chunk.length; at < end; at += chunk.length) {
       int length = (int) Math.min(chunk.length, end - at);
-      stream().readFully(at, chunk, 0, length);
+      read(at, chunk, length);
       out.write(chunk, 0, length);
     }
   }
@@ -112,12 +117,22 @@ public final class OpenFile implements Closeable {
     if (closed.getAndSet(true)) {
       return;
     }
-    if (streaming && readsInParallel()) {
-      // Frees the DataNode's socket and thread, which positioned reads do not use.
-      stream().unbuffer();
+    try {
+      if (streaming && readsInParallel()) {
+        // Frees the DataNode's socket and thread, which positioned reads do not use.
+        stream().unbuffer();
+      }
+    } finally {
+      if (shared.handles.decrementAndGet() == 0) {
+        IOUtils.closeStream(shared.stream);
+      }
     }
-    if (shared.handles.decrementAndGet() == 0) {
-      IOUtils.closeStream(shared.stream);
+  }
+
+  private void read(long position, byte[] chunk, int length) throws IOException {
+    // Handles that connected together share even a stream that is not kept.
+    synchronized (readsInParallel() ? this : shared) {
+      stream().readFully(position, chunk, 0, length);
     }
   }
 
