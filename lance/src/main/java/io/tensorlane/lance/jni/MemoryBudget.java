@@ -14,6 +14,9 @@ public final class MemoryBudget {
   /** The values that Lance holds back until they fill a page. */
   public static final long WRITE_BYTES = 24 << 20;
 
+  /** How far the process may grow before what was freed goes back to the system. */
+  static final long FREED_BYTES = 32 << 20;
+
   private static final long LEAST_CACHE_BYTES = 160 << 20;
 
   /** Spark's least, which the JVM itself needs. */

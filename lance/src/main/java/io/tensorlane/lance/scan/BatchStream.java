@@ -1,6 +1,7 @@
 package io.tensorlane.lance.scan;
 
 import io.tensorlane.lance.jni.ArrowMemory;
+import io.tensorlane.lance.jni.NativeHeap;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;
@@ -41,6 +42,7 @@ public final class BatchStream implements AutoCloseable {
 
   /** Frees the last batch, and gives the address of the next one's {@code struct ArrowArray}. */
   public OptionalLong next() {
+    NativeHeap.keepTrim();
     while (!open.isEmpty() || (rows < scan.spec.limit() && addWindow())) {
       ArrowArray batch = open.element().next();
       if (batch != null) {

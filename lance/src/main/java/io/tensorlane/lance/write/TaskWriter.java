@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tensorlane.format.arrow.LeafStatistics;
 import io.tensorlane.lance.jni.ArrowMemory;
 import io.tensorlane.lance.jni.MemoryBudget;
+import io.tensorlane.lance.jni.NativeHeap;
 import io.tensorlane.lance.snapshot.Fragments;
 import io.tensorlane.lance.workaround.HeldPages;
 import io.tensorlane.lance.workaround.PageEncodings;
@@ -55,6 +56,7 @@ public final class TaskWriter implements AutoCloseable {
   /** Takes over a batch, and waits while Lance is behind. The statistics hold until it is taken. */
   public void write(List<LeafStatistics> statistics, Supplier<ArrowRecordBatch> batch)
       throws InterruptedException {
+    NativeHeap.keepTrim();
     if (encodings != null && !encodings.suit(statistics)) {
       endFile();
     }
