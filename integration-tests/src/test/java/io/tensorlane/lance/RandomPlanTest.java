@@ -102,10 +102,11 @@ class RandomPlanTest extends LanceTestBase {
   }
 
   private void compare(Dataset<Row> table) {
-    String condition =
-        data.random.nextBoolean() ? condition() : condition() + " AND " + condition();
-    Dataset<Row> found = table.where(condition);
-    Dataset<Row> wanted = parquet.where(condition);
+    String first = condition();
+    String second = data.random.nextBoolean() ? "true" : condition();
+    // The alias gives each column another qualifier.
+    Dataset<Row> found = table.where(first).alias("t").where(second);
+    Dataset<Row> wanted = parquet.where(first).where(second);
     switch (data.random.nextInt(6)) {
       case 0, 1 -> {
         UnaryOperator<Dataset<Row>> join = join();
@@ -125,7 +126,10 @@ class RandomPlanTest extends LanceTestBase {
         double share = data.pick(List.of(0.01, 0.5));
         Dataset<Row> sampled =
             spark.createDataset(ids(load().sample(share, 7)), Encoders.LONG()).toDF("id");
-        found = found.sample(share, 7);
+        found =
+            data.random.nextBoolean()
+                ? found.sample(share, 7)
+                : found.withColumn("r", functions.rand()).sample(share, 7).where("r >= 0");
         wanted = wanted.join(sampled, "id", "left_semi");
       }
       case 4 -> {
@@ -133,7 +137,7 @@ class RandomPlanTest extends LanceTestBase {
         String some = "id %% %s = 3".formatted(data.pick(List.of(20, 1100)));
         Object[] ids =
             load().where(some).select(rowId).as(Encoders.LONG()).collectAsList().toArray();
-        found = found.where(col(rowId).isin(ids));
+        found = table.where(first).where(second).where(col(rowId).isin(ids));
         wanted = wanted.where(some);
       }
       default -> {}
@@ -178,7 +182,9 @@ class RandomPlanTest extends LanceTestBase {
     Dataset<Row> some =
         parquet
             .where("id %% %s = 4".formatted(key.equals("day") ? 3100 : data.pick(List.of(30, 700))))
-            .select(col(key).cast(key.equals("name") ? "string" : "bigint").as("other"));
+            .select(
+                col("id").as("mark"),
+                col(key).cast(key.equals("name") ? "string" : "bigint").as("other"));
     List<Row> keys = some.collectAsList();
     Dataset<Row> other =
         data.random.nextBoolean()
@@ -186,7 +192,20 @@ class RandomPlanTest extends LanceTestBase {
             : spark.createDataFrame(
                 JavaSparkContext.fromSparkContext(spark.sparkContext()).parallelize(keys),
                 some.schema());
-    return rows -> rows.join(other, col(key).equalTo(col("other")), kind);
+    if (data.random.nextInt(3) > 0) {
+      return rows -> rows.join(other, col(key).equalTo(col("other")), kind);
+    }
+    String subquery =
+        data.pick(
+            List.of(
+                "o.id IN (SELECT mark FROM joined WHERE length(photo.image) > 0)",
+                "EXISTS (SELECT * FROM joined WHERE mark = o.id AND length(photo.image) > 0)",
+                "(SELECT max(length(photo.image)) FROM joined WHERE mark = o.id) > 0"));
+    return rows -> {
+      rows.createOrReplaceTempView("found");
+      rows.join(other, col(key).equalTo(col("other"))).createOrReplaceTempView("joined");
+      return spark.sql("SELECT * FROM found o WHERE " + subquery);
+    };
   }
 
   /** The id, and some columns or the fields inside them, through lists too. */

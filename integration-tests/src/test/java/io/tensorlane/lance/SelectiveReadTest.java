@@ -18,6 +18,8 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -208,6 +210,74 @@ class SelectiveReadTest extends LanceTestBase {
 
     assertThat(plan(joined)).contains("dynamicpruning");
     assertThat(joined.collectAsList()).hasSize(20);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT id FROM range(999) o WHERE EXISTS (SELECT * FROM %s WHERE b = o.id AND length(photo.image) > a)",
+        "SELECT id FROM range(999) WHERE id IN (SELECT b FROM %s WHERE length(photo.image) > a)",
+        "SELECT id FROM range(999) o WHERE (SELECT max(length(photo.image) + a) FROM %s WHERE b = o.id) > 0",
+        "SELECT o.id FROM range(999) o, LATERAL (SELECT * FROM %s WHERE b = o.id) WHERE length(photo.image) > a"
+      })
+  void aJoinInASubqueryKeepsTheColumnsOfItsSmallSide(String query) {
+    String keys = folder.resolve("keys").toString();
+    spark.range(3).selectExpr("500 + id a", "1 + id key", "100 + id b").write().parquet(keys);
+    String join = "$t t JOIN parquet.`%s` ON t.id = key".formatted(keys);
+
+    assertThat(ids(sql(query.formatted(join)))).containsExactlyInAnyOrder(100L, 101L, 102L);
+  }
+
+  @Test
+  void aJoinLosesNoRowIfItsPlanIsOptimizedAgain() {
+    Dataset<Row> keys =
+        users(LongStream.range(-30_000, 10_007).toArray()).selectExpr("-user AS negative", "user");
+    Dataset<Row> joined = load().join(keys, "user").select("negative", "photo");
+    LogicalPlan optimized = joined.queryExecution().optimizedPlan();
+
+    assertThat(optimized.toString()).contains("SharedRows");
+    assertThat(
+            spark.sessionState().executePlan(optimized, CommandExecutionMode.ALL()).toRdd().count())
+        .isEqualTo(ROWS);
+  }
+
+  @Test
+  void aSeededSampleIsTheSameWithOrWithoutARandomColumn() {
+    Dataset<Row> numbered = load().withColumn("number", functions.monotonically_increasing_id());
+    Dataset<Row> sample = numbered.sample(0.5, 1).sample(0.5, 1);
+    Dataset<Row> numbers = sample.select("id", "number");
+
+    assertThat(numbers.collectAsList().stream().map(row -> row.getLong(0)))
+        .hasSizeBetween(900, 1100)
+        .isEqualTo(ids(sample));
+    assertThat(text(numbers)).isSubsetOf(text(numbered.select("id", "number")));
+    assertThat(ids(numbered.select("id", "number", "_rowaddr").sample(0.5, 1).where("number >= 0")))
+        .isEqualTo(ids(load().sample(0.5, 1)));
+  }
+
+  @Test
+  void seededRandomRowsAreTheSameForAnyColumns() {
+    spark.conf().set("spark.sql.files.maxPartitionBytes", 1 << 20);
+
+    for (Dataset<Row> some :
+        List.of(
+            load().where("rand(1) < 0.1"),
+            load().sample(/* withReplacement= */ true, 0.1, 1),
+            load().union(load()).sample(0.1, 1),
+            load().where("monotonically_increasing_id() % 7 = 0"))) {
+      assertThat(some.collectAsList().stream().map(row -> row.getLong(0)).sorted())
+          .isNotEmpty()
+          .isEqualTo(ids(some));
+    }
+    assertThat(tasks(load().select("id"))).isLessThan(tasks(load()));
+  }
+
+  @Test
+  void aUsersRowNumbersCountAllRowsWhateverTheirName() {
+    Dataset<Row> numbered =
+        load().withColumn("__row_id", functions.monotonically_increasing_id()).where("id = 7");
+
+    assertThat(numbered.first().<Long>getAs("__row_id")).isEqualTo(7);
   }
 
   @Test

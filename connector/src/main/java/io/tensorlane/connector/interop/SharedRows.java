@@ -2,6 +2,7 @@ package io.tensorlane.connector.interop;
 
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
@@ -41,6 +42,12 @@ public final class SharedRows extends LogicalPlan {
 
   public Seq<Attribute> output() {
     return child.output().toList();
+  }
+
+  /** All, so that no copy loses a column that another still needs. */
+  @Override
+  public AttributeSet references() {
+    return child.outputSet();
   }
 
   public Seq<LogicalPlan> children() {

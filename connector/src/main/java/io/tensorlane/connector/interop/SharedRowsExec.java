@@ -6,6 +6,7 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
@@ -22,12 +23,20 @@ public final class SharedRowsExec extends SparkPlan {
     private static final long serialVersionUID = 1L;
 
     private transient @Nullable RDD<InternalRow> rows;
+    private transient @Nullable List<DataType> types;
 
     First() {}
 
     private synchronized RDD<InternalRow> rowsOf(SparkPlan shuffle) {
+      List<DataType> wanted =
+          ScalaCollections.toList(shuffle.output()).stream()
+              .map(column -> column.dataType().asNullable())
+              .toList();
       if (rows == null) {
+        types = wanted;
         rows = shuffle.execute();
+      } else if (!wanted.equals(types)) {
+        throw new IllegalStateException("The copies of shared rows have different columns");
       }
       return rows;
     }

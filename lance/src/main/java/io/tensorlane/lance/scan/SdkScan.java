@@ -5,6 +5,7 @@ import io.tensorlane.format.arrow.Names;
 import io.tensorlane.lance.FieldPath;
 import io.tensorlane.lance.workaround.SpannedPages;
 import io.tensorlane.lance.workaround.SpentLimit;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,30 +61,29 @@ final class SdkScan implements AutoCloseable {
     view =
         views == null
             ? null
-            : views.open(
-                decoded.stream().map(column -> wholeIfScattered(column, views)).toList(),
-                task.fragmentIds(),
-                fetches);
+            : views.open(wholeWhereScattered(decoded, views), task.fragmentIds(), fetches);
   }
 
   /** A field that was added to a struct later does not know which of the structs are null. */
-  private Field wholeIfScattered(Field part, Views views) {
-    if (!FieldKeys.hasSeparateFields(part)) {
-      return part;
+  private List<Field> wholeWhereScattered(List<Field> parts, Views views) {
+    Map<String, Set<Integer>> together = new HashMap<>();
+    parts.stream()
+        .filter(FieldKeys::hasSeparateFields)
+        .forEach(part -> together.put(part.getName(), views.leaves(List.of(part))));
+    List<FieldPath> fields = new ArrayList<>(spec.decodedFields());
+    for (int id : together.isEmpty() ? List.<Integer>of() : task.fragmentIds()) {
+      List<Set<Integer>> files =
+          task.files().of(id).stream()
+              .map(file -> IntStream.of(file.getFields()).boxed().collect(Collectors.toSet()))
+              .toList();
+      for (String column : List.copyOf(together.keySet())) {
+        if (files.stream().noneMatch(file -> file.containsAll(together.get(column)))) {
+          fields.add(FieldPath.of(column));
+          together.remove(column);
+        }
+      }
     }
-    Set<Integer> leaves = views.leaves(List.of(part));
-    boolean together =
-        task.fragmentIds().stream()
-            .allMatch(
-                id ->
-                    task.files().of(id).stream()
-                        .anyMatch(
-                            file ->
-                                IntStream.of(file.getFields()).filter(leaves::contains).count()
-                                    == leaves.size()));
-    return together
-        ? part
-        : FieldPath.select(task.columns(), List.of(FieldPath.of(part.getName()))).get(0);
+    return FieldPath.select(task.columns(), fields);
   }
 
   /** Where each column lies in a batch of these, whose names are not always the table's. */

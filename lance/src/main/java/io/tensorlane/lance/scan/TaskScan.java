@@ -51,7 +51,11 @@ public final class TaskScan implements AutoCloseable {
   /** Whether rows can be read by their position, which the first file format does not allow. */
   public boolean canFetch() {
     return !fragmentIds().isEmpty()
-        && FormatVersion.parse(version().dataset().getLanceFileFormatVersion()).isPresent();
+        && version()
+            .cached(
+                FormatVersion.class,
+                () -> FormatVersion.parse(version().dataset().getLanceFileFormatVersion()))
+            .isPresent();
   }
 
   /**

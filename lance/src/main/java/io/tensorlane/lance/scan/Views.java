@@ -30,6 +30,7 @@ final class Views {
   private final OpenVersion version;
   private final Manifest blank;
   private final Map<Integer, List<Manifest.Field>> children;
+  private final Map<String, Manifest.Field> columnsByName = new HashMap<>();
   private final Map<Long, Manifest.Fragment> fragments;
 
   private Views(OpenVersion version, Manifest manifest) {
@@ -44,6 +45,7 @@ final class Views {
     children =
         manifest.getFieldsList().stream()
             .collect(Collectors.groupingBy(Manifest.Field::getParentId));
+    childrenOf(NO_PARENT).forEach(column -> columnsByName.put(column.getName(), column));
     fragments =
         manifest.getFragmentsList().stream()
             .collect(Collectors.toMap(Manifest.Fragment::getId, fragment -> fragment));
@@ -88,7 +90,8 @@ final class Views {
 
   private List<Manifest.Field> fields(List<Field> columns) {
     List<Manifest.Field> kept = new ArrayList<>();
-    addNamed(NO_PARENT, columns, kept);
+    columns.forEach(
+        column -> add(requireNonNull(columnsByName.get(column.getName())), column, kept));
     return kept;
   }
 

@@ -18,7 +18,7 @@ public final class DeepFilters {
   }
 
   /** Joins the terms, of which there is at least one, as a balanced tree. */
-  public static Condition join(List<Condition> terms, BinaryOperator<Condition> pair) {
+  public static <T> T join(List<T> terms, BinaryOperator<T> pair) {
     int half = terms.size() / 2;
     return half == 0
         ? terms.get(0)

@@ -1,9 +1,9 @@
 package io.tensorlane.connector.lance.filter;
 
 import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.lance.workaround.DeepFilters;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Contains;
@@ -55,21 +55,12 @@ public final class PredicateBinder {
     return Optional.empty();
   }
 
-  /** A balanced tree, since a long chain would overflow the stack. */
-  public static Expression join(List<Expression> terms, BinaryOperator<Expression> pair) {
-    int half = terms.size() / 2;
-    return half == 0
-        ? terms.get(0)
-        : pair.apply(
-            join(terms.subList(0, half), pair), join(terms.subList(half, terms.size()), pair));
-  }
-
   private static @Nullable Expression of(String operator, List<Expression> of) {
     return switch (operator) {
       case "BOOLEAN_EXPRESSION" -> of.get(0);
       case "NOT" -> new Not(of.get(0));
-      case "AND" -> join(of, And::new);
-      case "OR" -> join(of, Or::new);
+      case "AND" -> DeepFilters.join(of, And::new);
+      case "OR" -> DeepFilters.join(of, Or::new);
       case "IS_NULL" -> new IsNull(of.get(0));
       case "IS_NOT_NULL" -> new IsNotNull(of.get(0));
       case "IN" -> among(of.get(0), of.subList(1, of.size()));

@@ -27,6 +27,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.RebalancePartitions;
+import org.apache.spark.sql.catalyst.plans.logical.Subquery;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.execution.LogicalRDD;
@@ -57,6 +58,10 @@ final class JoinFilters extends Rule<LogicalPlan> {
 
   @Override
   public LogicalPlan apply(LogicalPlan original) {
+    // Spark may make it a part of the outer query and optimize it again, which undoes a filter.
+    if (original instanceof Subquery) {
+      return original;
+    }
     LogicalPlan plan = original.mapChildren(this::apply);
     if (!(plan instanceof Join join) || join.isStreaming() || join.condition().isEmpty()) {
       return plan;

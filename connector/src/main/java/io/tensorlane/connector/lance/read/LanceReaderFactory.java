@@ -45,6 +45,11 @@ public record LanceReaderFactory(
     return new LanceReaderFactory(other, projection, selection, batchRows, columnar);
   }
 
+  LanceReaderFactory with(Projection other) {
+    return new LanceReaderFactory(
+        spec.withFields(other.fields()), other, selection, batchRows, columnar);
+  }
+
   LanceReaderFactory with(Selection other) {
     return new LanceReaderFactory(spec, projection, other, batchRows, columnar);
   }

@@ -2,6 +2,7 @@ package io.tensorlane.connector.lance.read;
 
 import io.tensorlane.connector.interop.SessionHooks;
 import io.tensorlane.connector.scan.UnsafeRowScan;
+import io.tensorlane.format.arrow.Names;
 import io.tensorlane.lance.FieldPath;
 import io.tensorlane.lance.scan.Query;
 import io.tensorlane.lance.scan.RowSelection;
@@ -38,6 +39,9 @@ public final class LanceScan
   private final LanceReaderFactory readers;
   private final @Nullable Function<StructType, MicroBatchStream> streams;
 
+  /** Whether the tasks are cut as if all columns were read. */
+  private final boolean steadyTasks;
+
   /**
    * Several nodes of a plan may share this scan, so a join's keys hold for the next planning only.
    */
@@ -62,7 +66,8 @@ public final class LanceScan
             Selection.ALL,
             settings.batchRows(),
             settings.givesVectors(FieldPath.select(snapshot.fields(), projection.fields()))),
-        streams);
+        streams,
+        /* steadyTasks= */ false);
   }
 
   private LanceScan(
@@ -70,16 +75,21 @@ public final class LanceScan
       Snapshot snapshot,
       ScanSettings settings,
       LanceReaderFactory readers,
-      @Nullable Function<StructType, MicroBatchStream> streams) {
+      @Nullable Function<StructType, MicroBatchStream> streams,
+      boolean steadyTasks) {
     this.spark = spark;
     this.snapshot = snapshot;
     this.settings = settings;
     this.readers = readers;
     this.streams = streams;
+    this.steadyTasks = steadyTasks;
   }
 
   /** The rules that tell a scan more than Spark does, for the active session. */
   public static void addHooks() {
+    SessionHooks.addOptimization(new MergeRowNumbers());
+    SessionHooks.addOptimization(new Samples());
+    SessionHooks.addOptimization(new SteadyTasks());
     SessionHooks.addOptimization(new RowHints());
     SessionHooks.addOptimization(new JoinFilters());
     SessionHooks.addOptimization(new ManifestCount());
@@ -102,7 +112,22 @@ public final class LanceScan
   }
 
   LanceScan with(Selection selection) {
-    return new LanceScan(spark, snapshot, settings, readers.with(selection), streams);
+    return new LanceScan(spark, snapshot, settings, readers.with(selection), streams, steadyTasks);
+  }
+
+  LanceScan withSteadyTasks() {
+    return new LanceScan(spark, snapshot, settings, readers, streams, /* steadyTasks= */ true);
+  }
+
+  /** With the rows' addresses as its last column, unless it has them. */
+  LanceScan withAddresses() {
+    RowMetadata address = RowMetadata._rowaddr;
+    if (List.of(readSchema().fieldNames()).contains(address.name())) {
+      return this;
+    }
+    Projection wider =
+        Projection.of(readSchema().add(address.name(), address.dataType()), snapshot.fields());
+    return new LanceScan(spark, snapshot, settings, readers.with(wider), streams, steadyTasks);
   }
 
   /** Whether rows that are not wanted can be dropped without changing which others it gives. */
@@ -205,7 +230,9 @@ public final class LanceScan
   /** Spark reuses an exchange between equal scans. */
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof LanceScan scan && readers.equals(scan.readers);
+    return other instanceof LanceScan scan
+        && readers.equals(scan.readers)
+        && steadyTasks == scan.steadyTasks;
   }
 
   @Override
@@ -220,7 +247,12 @@ public final class LanceScan
         conf.filesMinPartitionNum().isDefined()
             ? (Integer) conf.filesMinPartitionNum().get()
             : spark.sparkContext().defaultParallelism();
+    ScanSpec sized =
+        steadyTasks
+            ? scan.spec()
+                .withFields(Names.of(snapshot.fields()).stream().map(FieldPath::of).toList())
+            : scan.spec();
     return new TaskPlanner(conf.filesMaxPartitionBytes(), conf.filesOpenCostInBytes(), leastTasks)
-        .plan(NamedRows.fragmentsOf(snapshot, scan.selection().hints()), scan.spec()).stream();
+        .plan(NamedRows.fragmentsOf(snapshot, scan.selection().hints()), sized).stream();
   }
 }

@@ -1,12 +1,15 @@
 package io.tensorlane.connector.lance.read;
 
+import io.tensorlane.lance.scan.Filter;
 import io.tensorlane.lance.scan.ScanSpec;
 import io.tensorlane.lance.snapshot.Snapshot;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
 import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
@@ -23,7 +26,8 @@ public final class LanceScanBuilder
   private final ScanSettings settings;
   private final List<Field> filterable;
   private final @Nullable Function<StructType, MicroBatchStream> streams;
-  private PushedFilter pushed = PushedFilter.NONE;
+  private final List<Expression> conditions = new ArrayList<>();
+  private Filter filter = Filter.NONE;
   private StructType columns;
   private long limit = ScanSpec.NO_LIMIT;
 
@@ -58,11 +62,8 @@ public final class LanceScanBuilder
   @Override
   public Predicate[] pushPredicates(Predicate[] predicates) {
     PushedFilter more = PushedFilter.of(List.of(predicates), filterable);
-    pushed =
-        new PushedFilter(
-            pushed.filter().and(more.filter()),
-            Selection.concat(pushed.conditions(), more.conditions()),
-            more.left());
+    filter = filter.and(more.filter());
+    conditions.addAll(more.conditions());
     return more.left().toArray(Predicate[]::new);
   }
 
@@ -91,10 +92,8 @@ public final class LanceScanBuilder
   public LanceScan build() {
     Projection projection = Projection.of(columns, snapshot.fields());
     ScanSpec spec =
-        ScanSpec.of(snapshot.version(), projection.fields())
-            .withFilter(pushed.filter())
-            .withLimit(limit);
+        ScanSpec.of(snapshot.version(), projection.fields()).withFilter(filter).withLimit(limit);
     return new LanceScan(spark, snapshot, projection, spec, settings, streams)
-        .with(Selection.ALL.withFilter(pushed.conditions()));
+        .with(Selection.ALL.withFilter(conditions));
   }
 }

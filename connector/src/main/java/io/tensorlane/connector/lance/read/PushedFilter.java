@@ -24,7 +24,6 @@ import org.apache.spark.sql.connector.expressions.filter.Predicate;
  * @param left for Spark to apply
  */
 record PushedFilter(Filter filter, List<Expression> conditions, List<Predicate> left) {
-  static final PushedFilter NONE = new PushedFilter(Filter.NONE, List.of(), List.of());
 
   /** The columns are those that Spark sees as they are stored. */
   static PushedFilter of(List<Predicate> predicates, List<Field> columns) {

@@ -3,20 +3,18 @@ package io.tensorlane.connector.lance.read;
 import io.tensorlane.connector.interop.ScalaCollections;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ThreadLocalRandom;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.catalyst.plans.logical.Sample;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.rules.Rule;
 
 /**
- * Tells a Lance scan of the filters, samples and top rows above it. Spark's own pushdown offers
- * only some kinds of conditions and sort keys, and no sample above a filter.
+ * Tells a Lance scan of the filters and top rows above it. Spark's own pushdown offers only some
+ * kinds of conditions and sort keys.
  */
 final class RowHints extends Rule<LogicalPlan> {
   /** A task holds their sort keys in memory. */
@@ -28,8 +26,6 @@ final class RowHints extends Rule<LogicalPlan> {
     Optional<LogicalPlan> told = Optional.empty();
     if (plan instanceof Filter filter) {
       told = filtered(filter);
-    } else if (plan instanceof Sample sample && !sample.withReplacement()) {
-      told = sampled(sample);
     } else if (plan instanceof LocalLimit limit
         && limit.limitExpr() instanceof Literal literal
         && literal.value() instanceof Integer rows
@@ -54,21 +50,6 @@ final class RowHints extends Rule<LogicalPlan> {
                             ScanChain.conjuncts(filter.condition())
                                 .flatMap(part -> chain.resolve(part).stream())
                                 .toList())));
-  }
-
-  /** Spark's own would choose other rows whenever the tasks are cut in another way. */
-  private static Optional<LogicalPlan> sampled(Sample sample) {
-    // From Spark 4.2 on, the seed is optional.
-    Object given = sample.productElement(3);
-    long seed =
-        (Long)
-            (given instanceof scala.Option<?> optional
-                ? optional.getOrElse(ThreadLocalRandom.current()::nextLong)
-                : given);
-    Selection.Sample rows = new Selection.Sample(sample.lowerBound(), sample.upperBound(), seed);
-    return ScanChain.of(sample.child())
-        .filter(chain -> chain.scan().canDropRows())
-        .map(chain -> chain.select(sample.child(), chain.scan().selection().withSample(rows)));
   }
 
   private static Optional<LogicalPlan> ranked(LocalLimit limit, int rows) {

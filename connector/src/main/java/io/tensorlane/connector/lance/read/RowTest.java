@@ -1,6 +1,6 @@
 package io.tensorlane.connector.lance.read;
 
-import io.tensorlane.connector.lance.filter.PredicateBinder;
+import io.tensorlane.lance.workaround.DeepFilters;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +25,7 @@ final class RowTest {
   RowTest(List<Expression> conditions, boolean optional, List<Field> table) {
     this.optional = optional;
     keys = new KeyColumns(conditions, table);
-    predicate = Predicate$.MODULE$.create(keys.bind(PredicateBinder.join(conditions, And::new)));
+    predicate = Predicate$.MODULE$.create(keys.bind(DeepFilters.join(conditions, And::new)));
     predicate.initialize(TaskContext.getPartitionId());
   }
 

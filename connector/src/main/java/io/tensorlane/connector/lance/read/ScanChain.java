@@ -23,9 +23,9 @@ import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.Unevaluable;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.BaseEvalPython;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.MergeRows;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
@@ -53,10 +53,13 @@ record ScanChain(
               columns.put(column.exprId(), Selection.column(column.name(), column.dataType())));
       return Optional.of(new ScanChain(relation, scan, columns, true));
     } else if (top instanceof Project project
-        && project.projectList().forall(ScanChain::ignoresOtherRows)) {
+        && project.expressions().forall(MergeRowNumbers::ignoresOtherRows)) {
       return of(project.child()).map(chain -> chain.above(project));
     } else if (top instanceof Filter filter && filter.condition().deterministic()) {
       return of(filter.child()).map(chain -> chain.above(filter));
+    } else if (top instanceof BaseEvalPython
+        && top.expressions().forall(Expression::deterministic)) {
+      return of(top.children().head());
     }
     return Optional.empty();
   }
@@ -104,11 +107,6 @@ record ScanChain(
     return plan instanceof DataSourceV2ScanRelation
         ? leaf
         : plan.mapChildren(child -> replace(child, leaf));
-  }
-
-  /** MERGE numbers the target's rows, but only to tell them apart. */
-  private static boolean ignoresOtherRows(NamedExpression column) {
-    return ((Expression) column).deterministic() || column.name().equals(MergeRows.ROW_ID());
   }
 
   private boolean isKnown(Expression part) {

@@ -4,7 +4,6 @@ import io.tensorlane.connector.interop.ScalaCollections;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
@@ -34,16 +33,16 @@ record Selection(
     implements Serializable {
   static final Selection ALL = new Selection(List.of(), List.of(), List.of(), null);
 
-  /** The rows whose addresses hash into a part of the range from 0 to 1. */
-  record Sample(double from, double to, long seed) implements Serializable {
+  /**
+   * The rows whose addresses hash into a part of the range from 0 to 1.
+   *
+   * @param number of the samples beneath it, since two with one seed must not agree
+   */
+  record Sample(double from, double to, long seed, int number) implements Serializable {
     private static final int FRACTION_BITS = 53;
 
-    /** Two samples with one seed must not agree, so each is told which it is. */
-    private Expression condition(int number) {
-      List<Expression> hashed =
-          List.of(
-              new Literal(number, DataTypes.IntegerType),
-              column(RowMetadata._rowaddr.name(), DataTypes.LongType));
+    Expression condition(Expression address) {
+      List<Expression> hashed = List.of(new Literal(number, DataTypes.IntegerType), address);
       Expression fraction =
           new ShiftRightUnsigned(
               new XxHash64(ScalaCollections.toSeq(hashed), seed),
@@ -88,7 +87,8 @@ record Selection(
   }
 
   List<Expression> sampleConditions() {
-    return IntStream.range(0, samples.size()).mapToObj(i -> samples.get(i).condition(i)).toList();
+    Expression address = column(RowMetadata._rowaddr.name(), DataTypes.LongType);
+    return samples.stream().map(sample -> sample.condition(address)).toList();
   }
 
   /** The share of the rows that the samples leave. */

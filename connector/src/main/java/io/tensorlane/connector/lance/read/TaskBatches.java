@@ -3,8 +3,6 @@ package io.tensorlane.connector.lance.read;
 import io.tensorlane.deserializer.arrow.ArrowBatch;
 import io.tensorlane.lance.scan.RowSelection;
 import io.tensorlane.lance.scan.TaskScan;
-import java.util.ArrayList;
-import java.util.List;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.jspecify.annotations.Nullable;
 
@@ -16,16 +14,17 @@ final class TaskBatches implements AutoCloseable {
   private final LanceMetrics metrics = new LanceMetrics();
   private final TaskScan task;
   private final BoundBatch batch;
-  private final List<ScanPass> passes = new ArrayList<>();
+  private final TaskPlan plan;
   private final ScanPass rows;
   private boolean closed;
 
   TaskBatches(LanceReaderFactory scan, RowSelection selection) {
     batch = new BoundBatch(scan.projection());
     task = new TaskScan(scan.spec().version(), selection);
+    plan = new TaskPlan(scan, task);
     boolean opened = false;
     try {
-      rows = new TaskPlan(scan, task, passes).open();
+      rows = plan.open();
       opened = true;
     } finally {
       if (!opened) {
@@ -56,14 +55,11 @@ final class TaskBatches implements AutoCloseable {
   }
 
   @Override
-  @SuppressWarnings("try") // Each is closed even if another fails.
   public synchronized void close() {
     if (!closed) {
       closed = true;
-      try (task;
-          ScanPass first = passes.isEmpty() ? null : passes.get(0);
-          ScanPass second = passes.size() < 2 ? null : passes.get(1)) {
-        passes.clear();
+      try (task) {
+        plan.close();
       }
     }
   }

@@ -8,8 +8,10 @@ import io.tensorlane.lance.scan.FoundRows;
 import io.tensorlane.lance.scan.Query;
 import io.tensorlane.lance.scan.ScanSpec;
 import io.tensorlane.lance.scan.TaskScan;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -20,7 +22,7 @@ import org.apache.spark.sql.catalyst.expressions.IsNotNull;
  * Decides how a task reads its rows, by what its columns really take. Where that pays, a first pass
  * finds the rows from narrow columns, and a second fetches the others for those rows alone.
  */
-final class TaskPlan {
+final class TaskPlan implements AutoCloseable {
   /** Of all the bytes, the most that may be read twice, should every row meet the filter. */
   private static final double FILTER_SHARE = 0.5;
 
@@ -37,15 +39,13 @@ final class TaskPlan {
   private final ScanSpec spec;
   private final Selection selection;
   private final TaskScan task;
-  private final List<ScanPass> passes;
+  private final Deque<ScanPass> passes = new ArrayDeque<>();
 
-  /** It adds each pass that it opens to the list, for the caller to close. */
-  TaskPlan(LanceReaderFactory scan, TaskScan task, List<ScanPass> passes) {
+  TaskPlan(LanceReaderFactory scan, TaskScan task) {
     this.scan = scan;
     this.spec = scan.spec();
     this.selection = scan.selection();
     this.task = task;
-    this.passes = passes;
   }
 
   /** The pass that gives the scan's rows. */
@@ -79,6 +79,16 @@ final class TaskPlan {
     FoundRows found = new RowFinder(search, ids, best, spec.limit());
     return add(
         new ScanPass(task.fetch(fetched, found, scan.batchRows()), scan.projection(), List.of()));
+  }
+
+  @Override
+  @SuppressWarnings("try") // Each is closed even if another fails.
+  public void close() {
+    if (!passes.isEmpty()) {
+      try (ScanPass first = passes.remove()) {
+        close();
+      }
+    }
   }
 
   /** Whether to look first for the rows of the filter and the samples. */
