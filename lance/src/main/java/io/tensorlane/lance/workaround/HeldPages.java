@@ -22,7 +22,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
  * cut from. So a field that must give up its values comes as the start of a longer array.
  */
 public final class HeldPages {
-  private static final long PAGE_BYTES = 8 << 20;
+  public static final long PAGE_BYTES = 8 << 20;
   private static final int ALIGNMENT = 64;
 
   /** An innermost field: where its node and its first buffer lie in a batch. */

@@ -17,6 +17,7 @@ import org.apache.spark.sql.types.StructType;
 public final class BatchBuilder implements AutoCloseable {
   private final BatchMemory memory;
   private final Members columns;
+  private final RowRun run;
   private int rows;
 
   /** Throws a {@link UsageException} if the given columns do not fit the stored ones. */
@@ -25,10 +26,17 @@ public final class BatchBuilder implements AutoCloseable {
     memory = new BatchMemory(allocator);
     Field row = new Field("", FieldType.notNullable(ArrowType.Struct.INSTANCE), stored);
     columns = new ColumnBuilders(rules).members(given, new Target(row, "", memory));
+    run = new RowRun(given.size());
   }
 
+  /** The failure of a row may come from a later call. */
   public void append(InternalRow row) {
-    columns.append(row);
+    if (!run.add(row)) {
+      appendRun();
+      columns.append(row);
+    } else if (run.isFull()) {
+      appendRun();
+    }
     rows++;
   }
 
@@ -38,17 +46,19 @@ public final class BatchBuilder implements AutoCloseable {
 
   /** One for each innermost field, depth first. They describe the rows that are yet to be taken. */
   public List<LeafStatistics> statistics() {
+    appendRun();
     return List.copyOf(columns.profiles());
   }
 
   public long bytes() {
-    return memory.used;
+    return memory.used + run.byteCount();
   }
 
   /**
    * The rows since the last call, in buffers that are never written again. The caller closes it.
    */
   public ArrowRecordBatch take() {
+    appendRun();
     try (BatchParts parts = new BatchParts()) {
       columns.finish(parts);
       ArrowRecordBatch batch = new ArrowRecordBatch(rows, parts.nodes(), parts.buffers());
@@ -62,5 +72,12 @@ public final class BatchBuilder implements AutoCloseable {
   @Override
   public void close() {
     memory.close();
+  }
+
+  private void appendRun() {
+    if (run.size() > 0) {
+      columns.append(run);
+      run.clear();
+    }
   }
 }

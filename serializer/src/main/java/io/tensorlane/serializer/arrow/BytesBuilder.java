@@ -40,11 +40,48 @@ final class BytesBuilder extends ColumnBuilder {
     long address = bytes.append(length);
     if (!text) {
       Platform.copyMemory(base, source, null, address, length);
-    } else if ((copy(base, source, address, length) & HIGH_BITS) != 0
-        && !utf8.accepts(value.getByteBuffer())) {
-      throw target.unfit("a string is not UTF-8. Cast the column to binary to store such bytes.");
+    } else if ((copy(base, source, address, length) & HIGH_BITS) != 0) {
+      requireUtf8(value);
     }
     profile.sample().add(address, length);
+  }
+
+  @Override
+  void appendFields(RowRun rows, int field) {
+    if (!offsets.areStored() || !profile.sample().isComplete()) {
+      super.appendFields(rows, field);
+      return;
+    }
+    long address = bytes.append(offsets.appendFields(rows, field));
+    long suspectBits = text ? HIGH_BITS : 0;
+    int longest = widest;
+    for (int row = 0; row < rows.size(); row++) {
+      long cell = rows.cell(row, field);
+      int length = (int) cell;
+      long seen = 0;
+      int at = 0;
+      // In whole words, and one even for a null. The next value overwrites what is too much.
+      do {
+        long word = rows.word(row, (int) (cell >>> Integer.SIZE) + at);
+        Platform.putLong(null, address + at, word);
+        seen |= word;
+        at += Long.BYTES;
+      } while (at < length);
+      long unlessEmpty = -length >> 31;
+      if ((seen & suspectBits & unlessEmpty) != 0) {
+        requireUtf8(rows.row(row).getUTF8String(field));
+      }
+      address += length;
+      longest = Math.max(longest, length);
+    }
+    widest = longest;
+    countFields(rows, field);
+  }
+
+  private void requireUtf8(UTF8String value) {
+    if (!utf8.accepts(value.getByteBuffer())) {
+      throw target.unfit("a string is not UTF-8. Cast the column to binary to store such bytes.");
+    }
   }
 
   /** Copies the bytes, and gives all of them ORed together. */

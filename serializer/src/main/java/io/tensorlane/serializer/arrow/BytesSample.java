@@ -32,8 +32,12 @@ final class BytesSample {
     return equalPairs * byteCounts.length < TOLERATED_BIAS * bytes * bytes;
   }
 
+  boolean isComplete() {
+    return values == MAX_VALUES;
+  }
+
   void add(long address, int length) {
-    if (values < MAX_VALUES) {
+    if (!isComplete()) {
       int taken = Math.min(length, BYTES_PER_VALUE);
       take(address + (length - taken) / 2, taken);
     }

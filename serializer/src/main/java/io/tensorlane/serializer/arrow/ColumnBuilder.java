@@ -46,11 +46,14 @@ abstract class ColumnBuilder {
     }
   }
 
-  void appendNull() {
-    if (!nullable) {
-      throw target.unfit("a value is null, but the table does not allow that");
+  void appendFields(RowRun rows, int field) {
+    for (int row = 0; row < rows.size(); row++) {
+      append(rows.row(row), field);
     }
-    nulls.set(count);
+  }
+
+  void appendNull() {
+    markNull(count);
     appendPlaceholder();
   }
 
@@ -90,6 +93,27 @@ abstract class ColumnBuilder {
   /** Counts values that were appended in bulk. */
   final void countValues(int added) {
     count = Math.addExact(count, added);
+  }
+
+  /** Counts fields that were appended in bulk, with a blank for each null. */
+  final void countFields(RowRun rows, int field) {
+    for (int first = 0; first < rows.size(); first += Long.SIZE) {
+      long absent = 0;
+      for (int row = first; row < Math.min(rows.size(), first + Long.SIZE); row++) {
+        absent |= rows.absence(row, field) << row;
+      }
+      for (; absent != 0; absent &= absent - 1) {
+        markNull(count + first + Long.numberOfTrailingZeros(absent));
+      }
+    }
+    countValues(rows.size());
+  }
+
+  private void markNull(int index) {
+    if (!nullable) {
+      throw target.unfit("a value is null, but the table does not allow that");
+    }
+    nulls.set(index);
   }
 
   final void finish(BatchParts parts) {

@@ -9,6 +9,7 @@ final class GrowingBuffer {
   /** Lance aborts the process on a decimal that is not aligned to this. */
   private static final int ALIGNMENT = 16;
 
+  private static final int SPARE_BYTES = ALIGNMENT + Long.BYTES;
   private static final int LEAST_BYTES = 256;
 
   private final BatchMemory memory;
@@ -22,9 +23,9 @@ final class GrowingBuffer {
     this.memory = memory;
   }
 
-  /** Appends room that the caller must fill, and gives its address. */
+  /** Appends room that the caller must fill, and gives its address. A word may go beyond it. */
   long append(long bytes) {
-    if (size + bytes > capacity) {
+    if (size + bytes > capacity || buffer == null) {
       grow(size + bytes);
     }
     memory.used += bytes;
@@ -74,7 +75,7 @@ final class GrowingBuffer {
     // The next batch is likely to be as large as the last.
     long wanted =
         Math.max(Math.max(needed, LEAST_BYTES), Math.max(capacity + capacity / 2, lastSize));
-    ArrowBuf larger = memory.allocator().buffer(wanted + ALIGNMENT);
+    ArrowBuf larger = memory.allocator().buffer(wanted + SPARE_BYTES);
     long largerStart = (larger.memoryAddress() + ALIGNMENT - 1) & -ALIGNMENT;
     if (buffer != null) {
       Platform.copyMemory(null, start, null, largerStart, size);
@@ -82,7 +83,7 @@ final class GrowingBuffer {
     }
     buffer = larger;
     start = largerStart;
-    capacity = larger.capacity() - ALIGNMENT;
+    capacity = larger.capacity() - SPARE_BYTES;
     return larger;
   }
 }

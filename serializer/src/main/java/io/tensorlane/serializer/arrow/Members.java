@@ -24,6 +24,18 @@ final class Members {
     }
   }
 
+  void append(RowRun rows) {
+    for (int member = 0; member < builders.length; member++) {
+      if (ordinals[member] >= 0) {
+        builders[member].appendFields(rows, ordinals[member]);
+      } else {
+        for (int row = 0; row < rows.size(); row++) {
+          builders[member].appendNull();
+        }
+      }
+    }
+  }
+
   List<LeafProfile> profiles() {
     return Stream.of(builders).flatMap(builder -> builder.profiles().stream()).toList();
   }

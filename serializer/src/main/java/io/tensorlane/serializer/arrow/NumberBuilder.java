@@ -88,6 +88,20 @@ final class NumberBuilder extends ColumnBuilder {
   }
 
   @Override
+  void appendFields(RowRun rows, int field) {
+    if (conversion != null) {
+      super.appendFields(rows, field);
+      return;
+    }
+    long address = values.append((long) rows.size() * width);
+    for (int row = 0; row < rows.size(); row++) {
+      // The next value overwrites the bytes beyond this one's width.
+      Platform.putLong(null, address + (long) row * width, rows.cell(row, field));
+    }
+    countFields(rows, field);
+  }
+
+  @Override
   long widestBytes() {
     return width;
   }

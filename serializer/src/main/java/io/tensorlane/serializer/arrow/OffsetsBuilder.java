@@ -1,6 +1,7 @@
 package io.tensorlane.serializer.arrow;
 
 import io.tensorlane.format.arrow.ValueBounds;
+import org.apache.spark.unsafe.Platform;
 
 /** Where each string or list ends: stored in 32 or 64 bits, or implied by a fixed size. */
 final class OffsetsBuilder {
@@ -35,12 +36,25 @@ final class OffsetsBuilder {
       return;
     }
     start();
-    end += length;
-    if (end > Integer.MAX_VALUE) {
-      throw target.unfit(
-          "one batch would hold more than 2^31 bytes or elements. Lower the option batch_size.");
-    }
+    moveEnd(length);
     offsets.appendNumber(end, width);
+  }
+
+  boolean areStored() {
+    return fixedSize == VARIES;
+  }
+
+  /** Appends stored offsets for strings or binary values, and gives the sum of their lengths. */
+  long appendFields(RowRun rows, int field) {
+    start();
+    long address = offsets.append((long) rows.size() * width);
+    long total = 0;
+    for (int row = 0; row < rows.size(); row++) {
+      total += (int) rows.cell(row, field);
+      Platform.putLong(null, address + (long) row * width, end + total);
+    }
+    moveEnd(total);
+    return total;
   }
 
   void finish(BatchParts parts) {
@@ -48,6 +62,14 @@ final class OffsetsBuilder {
       start();
       parts.add(offsets);
       end = 0;
+    }
+  }
+
+  private void moveEnd(long length) {
+    end += length;
+    if (end > Integer.MAX_VALUE) {
+      throw target.unfit(
+          "one batch would hold more than 2^31 bytes or elements. Lower the option batch_size.");
     }
   }
 

@@ -1,6 +1,7 @@
 package io.tensorlane.connector.lance.write;
 
 import io.tensorlane.lance.commit.DeletedRows;
+import io.tensorlane.lance.workaround.HeldPages;
 import io.tensorlane.lance.write.TaskWriter;
 import io.tensorlane.lance.write.WrittenFragments;
 import io.tensorlane.serializer.arrow.BatchBuilder;
@@ -18,6 +19,11 @@ import org.apache.spark.sql.connector.write.WriterCommitMessage;
 public final class LanceDataWriter implements DataWriter<InternalRow> {
   private static final int BATCH_BYTES = 4 << 20;
 
+  /** Among so few fields one may fill a page by itself, which Lance then writes without a copy. */
+  private static final int FEW_FIELDS = 7;
+
+  private static final long FEW_FIELDS_BATCH_BYTES = HeldPages.PAGE_BYTES + (256 << 10);
+
   /** Bounds a batch of rows that take few bytes. */
   private static final int MAX_BATCH_ROWS = 1 << 16;
 
@@ -25,20 +31,20 @@ public final class LanceDataWriter implements DataWriter<InternalRow> {
   private static final int MAX_BATCH_BYTES = 256 << 20;
 
   private final int batchRows;
-  private final int batchBytes;
+  private final long batchBytes;
   private final TaskWriter fragments;
   private final BatchBuilder batch;
   private int rowLimit;
 
   LanceDataWriter(LanceWriterFactory plan) {
     batchRows = plan.batchRows() > 0 ? plan.batchRows() : MAX_BATCH_ROWS;
-    // Lance ends a file only between batches.
-    batchBytes =
-        (int)
-            Math.min(plan.batchRows() > 0 ? MAX_BATCH_BYTES : BATCH_BYTES, plan.files().maxBytes());
     List<Field> fields = plan.files().schema().getFields();
     fragments = new TaskWriter(plan.files());
     batch = new BatchBuilder(plan.columns(), fields, plan.rules(), fragments.allocator());
+    long byDefault = batch.statistics().size() <= FEW_FIELDS ? FEW_FIELDS_BATCH_BYTES : BATCH_BYTES;
+    // Lance ends a file only between batches.
+    batchBytes =
+        Math.min(plan.batchRows() > 0 ? MAX_BATCH_BYTES : byDefault, plan.files().maxBytes());
     rowLimit = Math.min(batchRows, fragments.rowsLeftInFile());
   }
 
