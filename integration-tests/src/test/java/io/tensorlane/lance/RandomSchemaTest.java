@@ -3,6 +3,7 @@ package io.tensorlane.lance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -19,9 +20,13 @@ class RandomSchemaTest extends LanceTestBase {
 
     for (long seed = first; seed < first + seeds; seed++) {
       try {
+        // With so many tasks, any fragment is read as a very large one is.
+        SparkEnv.get().conf().set("spark.executor.cores", seed % 3 == 0 ? "1000000000" : "1");
         roundTrips(seed);
       } catch (AssertionError e) {
         throw new AssertionError("Seed " + seed, e);
+      } finally {
+        SparkEnv.get().conf().remove("spark.executor.cores");
       }
     }
   }

@@ -108,15 +108,17 @@ public final class OpenVersion implements AutoCloseable {
   /**
    * Opens an edited copy of the manifest, which the caller closes. Lance caches indexes and stable
    * row ids by the version's number, so views have neither, and caches apart from the version's.
+   * The first view sizes those.
    */
-  public Dataset view(byte[] manifest) {
-    return table().open(address, manifest, Optional.of(viewCaches(manifest)));
+  public Dataset view(byte[] manifest, long cacheBytes) {
+    return table()
+        .open(address, manifest, cacheBytes, Optional.of(viewCaches(manifest, cacheBytes)));
   }
 
-  private synchronized Session viewCaches(byte[] manifest) {
+  private synchronized Session viewCaches(byte[] manifest, long cacheBytes) {
     Dataset first =
         Objects.requireNonNullElseGet(
-            firstView, () -> table().open(address, manifest, Optional.empty()));
+            firstView, () -> table().open(address, manifest, cacheBytes, Optional.empty()));
     firstView = first;
     return first.session();
   }

@@ -206,17 +206,22 @@ public record TableHandle(TableLocation location) implements Serializable {
   private Optional<OpenVersion> open(ReadOptions.Builder options) {
     ScannerStandIn.loadLibrary();
     TableLocation.Address address = call("open", location::address);
-    return open(address, opener(address, options)::build);
+    return open(address, opener(address, options, MemoryBudget.metadataCacheBytes())::build);
   }
 
   /** Opens what this manifest describes, in place of the stored one. */
-  Dataset open(TableLocation.Address address, byte[] manifest, Optional<Session> caches) {
+  Dataset open(
+      TableLocation.Address address,
+      byte[] manifest,
+      long metadataCacheBytes,
+      Optional<Session> caches) {
     try (ArrowBuf bytes = ArrowMemory.root().buffer(manifest.length)) {
       bytes.setBytes(0, manifest);
       OpenDatasetBuilder opener =
           opener(
               address,
-              new ReadOptions.Builder().setSerializedManifest(bytes.nioBuffer(0, manifest.length)));
+              new ReadOptions.Builder().setSerializedManifest(bytes.nioBuffer(0, manifest.length)),
+              metadataCacheBytes);
       caches.ifPresent(opener::session);
       return call("open", opener::build);
     }
@@ -224,12 +229,11 @@ public record TableHandle(TableLocation location) implements Serializable {
 
   /** The SDK's own caches, of 7 GiB for each dataset, would outgrow an executor. */
   private static OpenDatasetBuilder opener(
-      TableLocation.Address address, ReadOptions.Builder options) {
-    // A version and its views each have a cache of metadata.
+      TableLocation.Address address, ReadOptions.Builder options, long metadataCacheBytes) {
     options
         .setStorageOptions(address.storageOptions())
-        .setIndexCacheSizeBytes(MemoryBudget.cacheBytes() * 3 / 4)
-        .setMetadataCacheSizeBytes(MemoryBudget.cacheBytes() / 8);
+        .setIndexCacheSizeBytes(MemoryBudget.indexCacheBytes())
+        .setMetadataCacheSizeBytes(metadataCacheBytes);
     return Dataset.open()
         .allocator(ArrowMemory.root())
         .uri(address.uri())

@@ -15,9 +15,14 @@ public final class MemoryBudget {
   public static final long WRITE_BYTES = 24 << 20;
 
   /** How far the process may grow before what was freed goes back to the system. */
-  static final long FREED_BYTES = 32 << 20;
+  static final long FREED_BYTES = 16 << 20;
 
   private static final long LEAST_CACHE_BYTES = 160 << 20;
+
+  private static final long MAX_FILE_METADATA_BYTES = 64 << 20;
+
+  /** Lance's list of a file's blocks takes about a hundredth of the file. */
+  private static final int FILE_BYTES_A_METADATA_BYTE = 64;
 
   /** Spark's least, which the JVM itself needs. */
   private static final long LEAST_OVERHEAD_BYTES = 384 << 20;
@@ -28,6 +33,32 @@ public final class MemoryBudget {
   public static long cacheBytes() {
     SparkEnv spark = SparkEnv.get();
     return spark == null ? LEAST_CACHE_BYTES : cacheBytes(spark.conf(), spark.executorId());
+  }
+
+  public static long indexCacheBytes() {
+    return cacheBytes() * 3 / 4;
+  }
+
+  /** A version and its views each have such a cache. */
+  public static long metadataCacheBytes() {
+    return cacheBytes() / 8;
+  }
+
+  /**
+   * For scans of fragments of up to this size. A running task holds its fragment's metadata in any
+   * case, and would read all of it again for each window if the cache had no room for it.
+   */
+  public static long metadataCacheBytes(long fragmentBytes) {
+    SparkEnv spark = SparkEnv.get();
+    int cores = Runtime.getRuntime().availableProcessors();
+    return metadataCacheBytes(
+        fragmentBytes, spark == null ? cores : spark.conf().getInt("spark.executor.cores", cores));
+  }
+
+  static long metadataCacheBytes(long fragmentBytes, int tasks) {
+    return Math.max(
+        metadataCacheBytes(),
+        tasks * Math.min(MAX_FILE_METADATA_BYTES, fragmentBytes / FILE_BYTES_A_METADATA_BYTE));
   }
 
   /** It grows by a quarter of what the overhead has beyond its least. */

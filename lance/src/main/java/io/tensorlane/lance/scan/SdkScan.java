@@ -22,8 +22,8 @@ import org.lance.ipc.ScanOptions;
 
 /** A scan in the SDK's terms, and the dataset that it reads. Its windows share it. */
 final class SdkScan implements AutoCloseable {
-  /** Batches that are decoded ahead of the reader. The SDK's 16 would only take memory. */
-  private static final int READAHEAD = 8;
+  /** Batches that are decoded ahead of the reader. More would only take memory. */
+  private static final int READAHEAD = 2;
 
   /** Lance plans each name in time that grows with the square of the dataset's columns. */
   private static final long MAX_NAMING_STEPS = 10_000_000;
@@ -47,7 +47,7 @@ final class SdkScan implements AutoCloseable {
     List<Field> table = task.columns();
     List<Field> decoded = FieldPath.select(table, spec.decodedFields());
     Views views =
-        decoded.isEmpty() || (decoded.equals(table) && !fetches)
+        decoded.isEmpty() || (decoded.equals(table) && !fetches && !task.outgrowsCache())
             ? null
             : task.viewsFor(spec).orElse(null);
     List<String> all = Names.of(views == null ? table : decoded);

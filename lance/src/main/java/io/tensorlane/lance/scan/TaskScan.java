@@ -146,6 +146,14 @@ public final class TaskScan implements AutoCloseable {
     bytesRead.addAndGet(bytes);
   }
 
+  /** Whether its fragments' metadata needs the views' cache, which is sized for them. */
+  boolean outgrowsCache() {
+    return canFetch()
+        && fragmentIds().stream()
+            .map(id -> MemoryBudget.metadataCacheBytes(FragmentSize.of(fragment(id)).bytes()))
+            .anyMatch(bytes -> bytes > MemoryBudget.metadataCacheBytes());
+  }
+
   /** Empty if the spec needs what a view lacks. */
   Optional<Views> viewsFor(ScanSpec spec) {
     return canFetch()

@@ -6,6 +6,7 @@ import io.tensorlane.format.arrow.FieldKeys;
 import io.tensorlane.lance.OpenVersion;
 import io.tensorlane.lance.datafile.FileMessages.Manifest;
 import io.tensorlane.lance.datafile.ManifestFile;
+import io.tensorlane.lance.jni.MemoryBudget;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,6 +33,7 @@ final class Views {
   private final Map<Integer, List<Manifest.Field>> children;
   private final Map<String, Manifest.Field> columnsByName = new HashMap<>();
   private final Map<Long, Manifest.Fragment> fragments;
+  private final long cacheBytes;
 
   private Views(OpenVersion version, Manifest manifest) {
     this.version = version;
@@ -49,6 +51,16 @@ final class Views {
     fragments =
         manifest.getFragmentsList().stream()
             .collect(Collectors.toMap(Manifest.Fragment::getId, fragment -> fragment));
+    cacheBytes =
+        MemoryBudget.metadataCacheBytes(
+            fragments.values().stream()
+                .mapToLong(
+                    each ->
+                        each.getFilesList().stream()
+                            .mapToLong(Manifest.Fragment.File::getBytes)
+                            .sum())
+                .max()
+                .orElse(0));
   }
 
   /** Empty if only Lance can reach the manifest, or if it has gone since the version was opened. */
@@ -77,7 +89,7 @@ final class Views {
               .clearRowIdsFile();
       view.addFragments(withDeletedRows ? fragment.clearDeletions() : fragment);
     }
-    return version.view(view.build().toByteArray());
+    return version.view(view.build().toByteArray(), cacheBytes);
   }
 
   /** The ids of the innermost fields, which hold the values. */

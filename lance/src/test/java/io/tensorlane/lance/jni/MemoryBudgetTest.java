@@ -12,6 +12,13 @@ class MemoryBudgetTest {
   }
 
   @Test
+  void keepsRoomForTheMetadataOfEachTasksFragment() {
+    assertThat(MemoryBudget.metadataCacheBytes(10 << 20, 8) >> 20).isEqualTo(20);
+    assertThat(MemoryBudget.metadataCacheBytes(1L << 30, 8) >> 20).isEqualTo(128);
+    assertThat(MemoryBudget.metadataCacheBytes(90L << 30, 1) >> 20).isEqualTo(64);
+  }
+
+  @Test
   void aLargerOverheadOfThisProcessBuysLargerCaches() {
     assertThat(megabytes("384", "1")).isEqualTo(160);
     assertThat(megabytes("100m", "1")).isEqualTo(160);
