@@ -12,7 +12,7 @@ public final class MemoryBudget {
   public static final long READ_BYTES = 24 << 20;
 
   /** The values that Lance holds back until they fill a page. */
-  public static final long WRITE_BYTES = 24 << 20;
+  public static final long WRITE_BYTES = 16 << 20;
 
   /** How far the process may grow before what was freed goes back to the system. */
   static final long FREED_BYTES = 16 << 20;

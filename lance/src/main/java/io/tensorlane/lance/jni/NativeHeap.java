@@ -10,6 +10,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.management.JMException;
 import javax.management.ObjectName;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.ForeignAllocation;
+import org.apache.spark.unsafe.Platform;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,6 +28,9 @@ public final class NativeHeap {
 
   /** A trim is followed by a pause this many times as long, which bounds its cost. */
   private static final int PAUSE_FACTOR = 20;
+
+  /** Freeing a block of up to 32 MiB makes glibc keep twice as much atop each arena, untrimmed. */
+  private static final long LEAST_MAPPED_BYTES = 33 << 20;
 
   private static final NativeHeap PROCESS =
       new NativeHeap(NativeHeap::residentBytes, NativeHeap::trim);
@@ -62,6 +69,18 @@ public final class NativeHeap {
         PROCESS.lock.unlock();
       }
     }
+  }
+
+  /** A large buffer that takes memory only where it is written. The caller closes it. */
+  public static ArrowBuf map(long bytes, BufferAllocator allocator) {
+    long address = Platform.allocateMemory(Math.max(bytes, LEAST_MAPPED_BYTES));
+    return allocator.wrapForeignAllocation(
+        new ForeignAllocation(bytes, address) {
+          @Override
+          protected void release0() {
+            Platform.freeMemory(address);
+          }
+        });
   }
 
   void trimIfGrown() {

@@ -1,6 +1,7 @@
 package io.tensorlane.lance.workaround;
 
 import io.tensorlane.format.arrow.ValueBounds;
+import io.tensorlane.lance.jni.NativeHeap;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -87,7 +88,8 @@ public final class HeldPages {
     long widest = flushed.stream().mapToLong(leaf -> leaf.width).max().orElseThrow();
     List<ArrowBuf> own = new ArrayList<>();
     try {
-      ArrowBuf block = allocate(ALIGNMENT + valueBytes + PAGE_BYTES + widest, own);
+      ArrowBuf block = NativeHeap.map(ALIGNMENT + valueBytes + PAGE_BYTES + widest, allocator);
+      own.add(block);
       long start = aligned(block.memoryAddress()) - block.memoryAddress();
       for (Leaf leaf : flushed) {
         long bytes = bytes(buffers, leaf.values());
