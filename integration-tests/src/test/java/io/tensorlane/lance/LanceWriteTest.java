@@ -227,6 +227,27 @@ class LanceWriteTest extends LanceTestBase {
   }
 
   @Test
+  @Tag("long")
+  void endsAFileOfManyFieldsAtHalfAGigabyte() {
+    Dataset<Row> rows =
+        spark
+            .range(0, 40_000, 1, 1)
+            .selectExpr(
+                IntStream.range(0, 16)
+                    .mapToObj("aes_encrypt(rpad(id, 1000), '0123456789abcdef') AS c%d"::formatted)
+                    .toArray(String[]::new));
+    writer(rows).save(path());
+
+    assertThat(load().select("_fragid").distinct().count()).isEqualTo(2);
+    assertThat(
+            load()
+                .selectExpr("sum(bigint(trim(string(aes_decrypt(c15, '0123456789abcdef')))))")
+                .first()
+                .getLong(0))
+        .isEqualTo(40_000L * 39_999 / 2);
+  }
+
+  @Test
   void storesVectorsHoweverTheyAreDeclared() throws Exception {
     Dataset<Row> rows =
         spark.sql("SELECT array(1F, 2F) AS emb, array(array(1, 2, 3), array(4, 5, 6)) AS multi");

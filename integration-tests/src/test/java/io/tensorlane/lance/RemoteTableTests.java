@@ -72,6 +72,10 @@ abstract class RemoteTableTests extends LanceTestBase {
             .selectExpr("array(id) AS list", EncodingFaultsTest.nullStructsAndLists(1000), "id");
     writer(rows).option("max_rows_per_file", 50).save(path());
     assertSameRows(load(), rows);
+
+    writer(rows).option("max_bytes_per_file", "12k").mode("overwrite").save(path());
+    assertSameRows(load(), rows);
+    assertThat(load().select("_fragid").distinct().count()).isGreaterThan(1);
   }
 
   @Test

@@ -27,7 +27,6 @@ final class WindowSizes {
   private static final long WINDOW_BYTES_A_COLUMN = 512 << 10;
 
   private static final long LEAST_WINDOW_BYTES = 4 << 20;
-  private static final long MAX_WINDOW_BYTES = MemoryBudget.READ_BYTES * 2 / 3;
 
   /** With less, hundreds of columns would take quadratic time. So these may exceed the budget. */
   private static final long LEAST_BYTES_A_COLUMN = 96 << 10;
@@ -108,7 +107,7 @@ final class WindowSizes {
 
   long windowBytes() {
     long wanted = Math.max(LEAST_WINDOW_BYTES, columns * WINDOW_BYTES_A_COLUMN);
-    return Math.max(Math.min(MAX_WINDOW_BYTES, wanted), leastForColumns());
+    return Math.max(Math.min(MemoryBudget.READ_BYTES, wanted), leastForColumns());
   }
 
   private long leastForColumns() {

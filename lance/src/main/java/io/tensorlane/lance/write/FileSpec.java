@@ -31,6 +31,9 @@ public record FileSpec(
     long maxBytes,
     boolean anyLists)
     implements Serializable {
+  public static final long NO_BYTE_LIMIT = 1L << 60;
+  private static final int MANY_FIELDS = 16;
+
   public FileSpec {
     if (maxRows < 1 || maxBytes < 1) {
       throw new IllegalArgumentException("Lance aborts the process on a file size of 0");
@@ -41,6 +44,22 @@ public record FileSpec(
   public FileSpec(
       TableHandle table, Schema schema, FormatVersion format, int maxRows, long maxBytes) {
     this(table, schema.toJson(), format, maxRows, maxBytes, false);
+  }
+
+  /**
+   * Many fields share the memory of a write, so their pages are small. Every scan of a file goes
+   * through all its pages, and a large one would take quadratic time to read.
+   */
+  public static long defaultMaxBytes(Schema schema) {
+    return countLeaves(schema.getFields()) < MANY_FIELDS ? 90L << 30 : 512 << 20;
+  }
+
+  private static int countLeaves(List<Field> fields) {
+    return fields.stream().mapToInt(field -> Math.max(1, countLeaves(field.getChildren()))).sum();
+  }
+
+  FileSpec withoutByteLimit() {
+    return new FileSpec(table, schemaJson, format, maxRows, NO_BYTE_LIMIT, anyLists);
   }
 
   public FileSpec forAnyLists() {

@@ -32,6 +32,7 @@ final class ShadowFile {
   private final List<Field> copied;
   private final LocalLocation folder;
   private final FragmentWriter writer;
+  private long givenBytes;
 
   private ShadowFile(FileSpec spec, PageEncodings encodings, BufferAllocator allocator) {
     all = encodings.schema().getFields();
@@ -44,7 +45,11 @@ final class ShadowFile {
     writer =
         FragmentWriter.start(
             new FileSpec(
-                new TableHandle(folder), schema, spec.format(), spec.maxRows(), spec.maxBytes()),
+                new TableHandle(folder),
+                schema,
+                spec.format(),
+                spec.maxRows(),
+                FileSpec.NO_BYTE_LIMIT),
             schema,
             allocator);
   }
@@ -58,8 +63,14 @@ final class ShadowFile {
         : null;
   }
 
-  /** Shares the batch's buffers. */
-  void write(ArrowRecordBatch batch) throws InterruptedException {
+  /** Of all columns, as they were in memory. */
+  long givenBytes() {
+    return givenBytes;
+  }
+
+  /** Shares the buffers of a batch whose rows take so many bytes. */
+  void write(ArrowRecordBatch batch, long bytes) throws InterruptedException {
+    givenBytes += bytes;
     Iterator<ArrowFieldNode> nodes = batch.getNodes().iterator();
     Iterator<ArrowBuf> buffers = batch.getBuffers().iterator();
     List<ArrowFieldNode> ownNodes = new ArrayList<>();

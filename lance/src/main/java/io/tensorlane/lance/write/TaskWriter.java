@@ -62,23 +62,26 @@ public final class TaskWriter implements AutoCloseable {
     }
     if (current == null) {
       encodings = new PageEncodings(spec, statistics);
-      current = FragmentWriter.start(spec, encodings.schema(), allocator);
+      shadow = ShadowFile.start(spec, encodings, allocator);
+      // Lance would end a file and its shadow at different rows.
+      current =
+          FragmentWriter.start(
+              shadow == null ? spec : spec.withoutByteLimit(), encodings.schema(), allocator);
       // Lance counts only written pages towards the size of a file.
       pages =
           new HeldPages(
               encodings.schema(),
               Math.min(MemoryBudget.WRITE_BYTES, spec.maxBytes() / 4),
               allocator);
-      shadow = ShadowFile.start(spec, encodings, allocator);
     }
     try (ArrowRecordBatch given = batch.get();
         ArrowRecordBatch rows = requireNonNull(pages).bound(given)) {
       if (shadow != null) {
-        shadow.write(rows);
+        shadow.write(rows, given.computeBodyLength());
       }
       current.write(new ArrowRecordBatch(rows.getLength(), rows.getNodes(), rows.getBuffers()));
     }
-    if (rowsLeftInFile() == 0) {
+    if (rowsLeftInFile() == 0 || (shadow != null && shadow.givenBytes() >= spec.maxBytes())) {
       endFile();
     }
   }

@@ -86,7 +86,7 @@ public final class LanceOptions {
               .alias("max_row_per_file")
               .orElse(1 << 20));
   public static final Option<Long> MAX_BYTES_PER_FILE =
-      ALL.add(Option.size("max_bytes_per_file", Long.MAX_VALUE).orElse(90L << 30));
+      ALL.add(Option.size("max_bytes_per_file", Long.MAX_VALUE));
   public static final Option<FormatVersion> FORMAT_VERSION =
       ALL.add(
           Option.choice("file_format_version", List.of(FormatVersion.values()))

@@ -44,8 +44,6 @@ import org.apache.spark.sql.types.StructType;
  * Works out on the driver what the files hold, so that rows which cannot fit fail before any task.
  */
 final class WritePlanner {
-  /** A fragment takes one file for its new columns, however large. */
-  private static final long NO_BYTE_LIMIT = 1L << 60;
 
   record Plan(LanceWriterFactory writers, BiFunction<FileSpec, WrittenFragments, Change> change) {}
 
@@ -147,8 +145,9 @@ final class WritePlanner {
 
   LanceWriterFactory newColumns(TableLayout layout) {
     Schema schema = new Schema(NewColumns.forTable(layout, List.of(given.fields()), caseSensitive));
+    // A fragment takes one file for its new columns, however large.
     return writers(
-        new FileSpec(table, schema, layout.format(), Integer.MAX_VALUE, NO_BYTE_LIMIT),
+        new FileSpec(table, schema, layout.format(), Integer.MAX_VALUE, FileSpec.NO_BYTE_LIMIT),
         TableProperties.of(layout.schema()));
   }
 
@@ -248,7 +247,8 @@ final class WritePlanner {
     long bytes =
         LanceOptions.MAX_BYTES_PER_FILE
             .find(options)
-            .orElseGet(() -> LanceOptions.MAX_BYTES_PER_FILE.get(properties));
+            .or(() -> LanceOptions.MAX_BYTES_PER_FILE.find(properties))
+            .orElseGet(() -> FileSpec.defaultMaxBytes(schema));
     return writers(new FileSpec(table, schema, format, rows, bytes), properties);
   }
 
