@@ -23,13 +23,42 @@ final class RowSizes {
     double densest = 0;
     for (int number = 0; number < pages.size(); number++) {
       Page page = pages.get(number);
-      boolean full = number < pages.size() - 1 && (ofFormat20 || hidesItsSize(page));
-      double bytes =
-          Math.max(
-              ofFormat20 ? (double) page.storedBytes() : leastBytes(page), full ? PAGE_BYTES : 0);
+      double bytes = ofFormat20 ? 0 : exactBytes(page);
+      if (bytes == 0) {
+        boolean full = number < pages.size() - 1 && (ofFormat20 || hidesItsSize(page));
+        bytes =
+            Math.max(
+                ofFormat20 ? (double) page.storedBytes() : leastBytes(page), full ? PAGE_BYTES : 0);
+      }
       densest = Math.max(densest, bytes / Math.max(1, page.rows()));
     }
     return densest;
+  }
+
+  /** 0 unless all values have one width. A wide table's pages are far from full. */
+  private static double exactBytes(Page page) {
+    if (page.layout().hasConstant() && page.storedBytes() == 0) {
+      return (double) page.rows() * (Long.BYTES + page.layout().getConstant().getValue().size());
+    }
+    MiniBlockLayout blocks = page.layout().getMiniBlock();
+    return (double) blocks.getSlots()
+        * bits(blocks.hasDictionary() ? blocks.getDictionary() : blocks.getValues())
+        / Byte.SIZE;
+  }
+
+  /** Of a decoded value, or 0 if that varies. */
+  private static double bits(Encoding values) {
+    return switch (values.getKindCase()) {
+      case FLAT -> (double) values.getFlat().getBits();
+      case PACKED -> (double) values.getPacked().getUnpackedBits();
+      case PACKED_INLINE -> (double) values.getPackedInline().getBits();
+      case RUNS -> bits(values.getRuns().getValues());
+      case BYTE_STREAMS -> bits(values.getByteStreams().getInner());
+      case COMPRESSED -> bits(values.getCompressed().getValues());
+      case VECTOR ->
+          (double) values.getVector().getLength() * bits(values.getVector().getElements());
+      default -> 0;
+    };
   }
 
   private static double leastBytes(Page page) {

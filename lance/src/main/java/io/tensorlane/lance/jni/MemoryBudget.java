@@ -15,7 +15,10 @@ public final class MemoryBudget {
   public static final long WRITE_BYTES = 16 << 20;
 
   /** How far the process may grow before what was freed goes back to the system. */
-  static final long FREED_BYTES = 16 << 20;
+  static final long FREED_BYTES = 64 << 20;
+
+  /** The same during a write, which needs the room for itself. */
+  static final long FREED_BYTES_IN_WRITE = 16 << 20;
 
   private static final long LEAST_CACHE_BYTES = 160 << 20;
 

@@ -49,10 +49,16 @@ public final class NativeHeap {
   private long nextCheck = System.nanoTime();
   private long leastBytes = Long.MAX_VALUE;
   private boolean unsupported;
+  private volatile boolean written;
 
   NativeHeap(Gauge resident, Trimmer trimmer) {
     this.resident = resident;
     this.trimmer = trimmer;
+  }
+
+  public static void keepTrimInWrite() {
+    PROCESS.written = true;
+    keepTrim();
   }
 
   /** Cheap enough for every batch, and it waits for no other thread. */
@@ -61,7 +67,9 @@ public final class NativeHeap {
       try {
         long start = System.nanoTime();
         if (start - PROCESS.nextCheck >= 0) {
-          PROCESS.trimIfGrown();
+          PROCESS.trimIfGrown(
+              PROCESS.written ? MemoryBudget.FREED_BYTES_IN_WRITE : MemoryBudget.FREED_BYTES);
+          PROCESS.written = false;
           PROCESS.nextCheck =
               start + Math.max(CHECK_NANOS, PAUSE_FACTOR * (System.nanoTime() - start));
         }
@@ -83,13 +91,13 @@ public final class NativeHeap {
         });
   }
 
-  void trimIfGrown() {
+  void trimIfGrown(long allowedBytes) {
     if (unsupported) {
       return;
     }
     try {
       long bytes = resident.bytes();
-      if (bytes - leastBytes > MemoryBudget.FREED_BYTES) {
+      if (bytes - leastBytes > allowedBytes) {
         trimmer.trim();
         leastBytes = resident.bytes();
       } else {

@@ -16,10 +16,8 @@ final class WindowSizes {
   /** From this many columns on, making rows of a batch takes about as long as decoding it. */
   private static final int MANY_COLUMNS = 8;
 
-  private static final int MANY_COLUMNS_BATCH_BYTES = 4 << 20;
-
-  /** In few columns, more would make buffers so large that malloc maps each one anew. */
-  private static final int FEW_COLUMNS_BATCH_BYTES = 2 << 20;
+  /** More would leave the processor's cache, and make malloc map each buffer anew. */
+  private static final int BATCH_BYTES = 2 << 20;
 
   private static final int MAX_BATCH_ROWS = 8192;
 
@@ -88,10 +86,7 @@ final class WindowSizes {
       return givenBatchRows;
     }
     double bytes = fragments.stream().mapToDouble(this::rowBytes).max().orElse(rowBytes);
-    long batchBytes =
-        hasManyColumns()
-            ? Math.max(MANY_COLUMNS_BATCH_BYTES, leastForColumns() / WIDE_WINDOW_BATCHES)
-            : FEW_COLUMNS_BATCH_BYTES;
+    long batchBytes = Math.max(BATCH_BYTES, leastForColumns() / WIDE_WINDOW_BATCHES);
     return (int) Math.max(1, Math.min(MAX_BATCH_ROWS, (double) batchBytes / bytes));
   }
 

@@ -56,7 +56,7 @@ public final class TaskWriter implements AutoCloseable {
   /** Takes over a batch, and waits while Lance is behind. The statistics hold until it is taken. */
   public void write(List<LeafStatistics> statistics, Supplier<ArrowRecordBatch> batch)
       throws InterruptedException {
-    NativeHeap.keepTrim();
+    NativeHeap.keepTrimInWrite();
     if (encodings != null && !encodings.suit(statistics)) {
       endFile();
     }

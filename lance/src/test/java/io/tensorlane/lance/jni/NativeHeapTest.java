@@ -54,7 +54,7 @@ class NativeHeapTest {
   private void visit(NativeHeap heap, long... sizes) {
     for (long size : sizes) {
       megabytes = size;
-      heap.trimIfGrown();
+      heap.trimIfGrown(32 << 20);
     }
   }
 }
