@@ -192,8 +192,10 @@ public final class Benchmark implements Callable<Integer> {
       }
       if (formats.contains(Format.LANCE)) {
         System.out.println(memory.ofLargeValues(Format.LANCE.ours(jar)));
+      }
+      for (Format format : formats) {
         for (Workload workload : workloads) {
-          System.out.println(memory.ofManyTasks(Format.LANCE.ours(jar), workload));
+          System.out.println(memory.ofManyTasks(format.ours(jar), workload));
         }
       }
     }
