@@ -6,7 +6,7 @@ import org.apache.spark.unsafe.Platform;
 
 /**
  * Copies of some {@code UnsafeRow}s, few enough to stay in the processor's cache while they are
- * appended column by column. That is several times faster for small values than row by row.
+ * appended column by column. That is faster for small values than row by row.
  */
 final class RowRun {
   private static final int BYTES = 256 << 10;
