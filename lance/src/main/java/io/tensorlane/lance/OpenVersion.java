@@ -2,6 +2,8 @@ package io.tensorlane.lance;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tensorlane.lance.jni.MemoryBudget;
+import io.tensorlane.lance.snapshot.FragmentSize;
 import io.tensorlane.lance.storage.TableLocation;
 import io.tensorlane.lance.workaround.SchemaExport;
 import io.tensorlane.lance.workaround.UncountedFragments;
@@ -108,17 +110,27 @@ public final class OpenVersion implements AutoCloseable {
   /**
    * Opens an edited copy of the manifest, which the caller closes. Lance caches indexes and stable
    * row ids by the version's number, so views have neither, and caches apart from the version's.
-   * The first view sizes those.
    */
-  public Dataset view(byte[] manifest, long cacheBytes) {
-    return table()
-        .open(address, manifest, cacheBytes, Optional.of(viewCaches(manifest, cacheBytes)));
+  public Dataset view(byte[] manifest) {
+    return table().open(address, manifest, viewCacheBytes(), Optional.of(viewCaches(manifest)));
   }
 
-  private synchronized Session viewCaches(byte[] manifest, long cacheBytes) {
+  /** Sized for the largest fragment, which was not known when the version's own cache was made. */
+  public long viewCacheBytes() {
+    return cached(
+        MemoryBudget.class,
+        () ->
+            MemoryBudget.metadataCacheBytes(
+                fragments().values().stream()
+                    .mapToLong(fragment -> FragmentSize.of(fragment).bytes())
+                    .max()
+                    .orElse(0)));
+  }
+
+  private synchronized Session viewCaches(byte[] manifest) {
     Dataset first =
         Objects.requireNonNullElseGet(
-            firstView, () -> table().open(address, manifest, cacheBytes, Optional.empty()));
+            firstView, () -> table().open(address, manifest, viewCacheBytes(), Optional.empty()));
     firstView = first;
     return first.session();
   }

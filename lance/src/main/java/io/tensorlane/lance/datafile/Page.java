@@ -13,6 +13,9 @@ import java.util.stream.IntStream;
 public record Page(long rows, List<Extent> buffers, PageLayout layout) {
   public static final String LAYOUT_TYPE = "/lance.encodings21.PageLayout";
 
+  /** Lance ends a page once it has this much, before compression. */
+  public static final long FULL_BYTES = 8 << 20;
+
   /** A page that is yet to be written. */
   public record Content(long rows, List<ByteBuffer> buffers, PageLayout layout) {}
 

@@ -10,8 +10,6 @@ import java.util.List;
  * lie.
  */
 final class RowSizes {
-  /** Lance ends a page once it has this much, before compression. */
-  private static final double PAGE_BYTES = 8 << 20;
 
   /** Lance compresses a page's values one by one only if some are this large. */
   private static final long COMPRESSED_VALUE_BYTES = 32 << 10;
@@ -28,7 +26,8 @@ final class RowSizes {
         boolean full = number < pages.size() - 1 && (ofFormat20 || hidesItsSize(page));
         bytes =
             Math.max(
-                ofFormat20 ? (double) page.storedBytes() : leastBytes(page), full ? PAGE_BYTES : 0);
+                ofFormat20 ? (double) page.storedBytes() : leastBytes(page),
+                full ? (double) Page.FULL_BYTES : 0);
       }
       densest = Math.max(densest, bytes / Math.max(1, page.rows()));
     }

@@ -2,6 +2,7 @@ package io.tensorlane.lance.scan;
 
 import io.tensorlane.lance.jni.ArrowMemory;
 import io.tensorlane.lance.jni.NativeHeap;
+import io.tensorlane.lance.jni.Resources;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;
@@ -105,16 +106,7 @@ public final class BatchStream implements AutoCloseable {
   public void close() {
     try (allocator;
         scan) {
-      closeWindows();
-    }
-  }
-
-  @SuppressWarnings("try") // Each is closed even if another fails.
-  private void closeWindows() {
-    if (!open.isEmpty()) {
-      try (BatchFetcher first = open.remove()) {
-        closeWindows();
-      }
+      Resources.closeAll(open, BatchFetcher::close);
     }
   }
 

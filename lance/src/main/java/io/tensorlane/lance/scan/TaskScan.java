@@ -148,10 +148,7 @@ public final class TaskScan implements AutoCloseable {
 
   /** Whether its fragments' metadata needs the views' cache, which is sized for them. */
   boolean outgrowsCache() {
-    return canFetch()
-        && fragmentIds().stream()
-            .map(id -> MemoryBudget.metadataCacheBytes(FragmentSize.of(fragment(id)).bytes()))
-            .anyMatch(bytes -> bytes > MemoryBudget.metadataCacheBytes());
+    return canFetch() && version().viewCacheBytes() > MemoryBudget.metadataCacheBytes();
   }
 
   /** Empty if the spec needs what a view lacks. */

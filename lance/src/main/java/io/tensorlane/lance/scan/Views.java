@@ -6,7 +6,6 @@ import io.tensorlane.format.arrow.FieldKeys;
 import io.tensorlane.lance.OpenVersion;
 import io.tensorlane.lance.datafile.FileMessages.Manifest;
 import io.tensorlane.lance.datafile.ManifestFile;
-import io.tensorlane.lance.jni.MemoryBudget;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,12 +27,14 @@ final class Views {
   private static final int NO_PARENT = -1;
   private static final long STABLE_ROW_IDS = 2;
 
+  /** Lance asks the store for the manifest of any other version, each time a view is opened. */
+  private static final long DETACHED_VERSION = Long.MIN_VALUE;
+
   private final OpenVersion version;
   private final Manifest blank;
   private final Map<Integer, List<Manifest.Field>> children;
   private final Map<String, Manifest.Field> columnsByName = new HashMap<>();
   private final Map<Long, Manifest.Fragment> fragments;
-  private final long cacheBytes;
 
   private Views(OpenVersion version, Manifest manifest) {
     this.version = version;
@@ -42,6 +43,7 @@ final class Views {
             .clearFields()
             .clearFragments()
             .clearIndexSection()
+            .setVersion(manifest.getVersion() | DETACHED_VERSION)
             .setReaderFlags(manifest.getReaderFlags() & ~STABLE_ROW_IDS)
             .build();
     children =
@@ -51,16 +53,6 @@ final class Views {
     fragments =
         manifest.getFragmentsList().stream()
             .collect(Collectors.toMap(Manifest.Fragment::getId, fragment -> fragment));
-    cacheBytes =
-        MemoryBudget.metadataCacheBytes(
-            fragments.values().stream()
-                .mapToLong(
-                    each ->
-                        each.getFilesList().stream()
-                            .mapToLong(Manifest.Fragment.File::getBytes)
-                            .sum())
-                .max()
-                .orElse(0));
   }
 
   /** Empty if only Lance can reach the manifest, or if it has gone since the version was opened. */
@@ -89,7 +81,7 @@ final class Views {
               .clearRowIdsFile();
       view.addFragments(withDeletedRows ? fragment.clearDeletions() : fragment);
     }
-    return version.view(view.build().toByteArray(), cacheBytes);
+    return version.view(view.build().toByteArray());
   }
 
   /** The ids of the innermost fields, which hold the values. */

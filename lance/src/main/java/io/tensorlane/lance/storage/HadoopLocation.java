@@ -77,6 +77,10 @@ public final class HadoopLocation implements TableLocation, TableFolder {
   @Override
   public StoredFile open(String path) throws IOException {
     Mount mount = checkedMount();
+    Optional<byte[]> manifest = mount.folder().manifest(inside(path));
+    if (manifest.isPresent()) {
+      return StoredFile.of(manifest.get());
+    }
     OpenFile file = mount.folder().open(inside(path));
     return new StoredFile() {
       @Override

@@ -1,6 +1,7 @@
 package io.tensorlane.lance.workaround;
 
 import io.tensorlane.format.arrow.ValueBounds;
+import io.tensorlane.lance.datafile.Page;
 import io.tensorlane.lance.jni.NativeHeap;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,7 +24,6 @@ import org.apache.arrow.vector.types.pojo.Schema;
  * cut from. So a field that must give up its values comes as the start of a longer array.
  */
 public final class HeldPages {
-  public static final long PAGE_BYTES = 8 << 20;
   private static final int ALIGNMENT = 64;
 
   /** An innermost field: where its node and its first buffer lie in a batch. */
@@ -78,7 +78,7 @@ public final class HeldPages {
   public ArrowRecordBatch bound(ArrowRecordBatch batch) {
     List<ArrowFieldNode> nodes = new ArrayList<>(batch.getNodes());
     List<ArrowBuf> buffers = new ArrayList<>(batch.getBuffers());
-    List<Leaf> flushed = leaves.size() * PAGE_BYTES <= budget ? List.of() : toFlush(buffers);
+    List<Leaf> flushed = leaves.size() * Page.FULL_BYTES <= budget ? List.of() : toFlush(buffers);
     if (flushed.isEmpty()) {
       return new ArrowRecordBatch(batch.getLength(), nodes, buffers);
     }
@@ -88,14 +88,15 @@ public final class HeldPages {
     long widest = flushed.stream().mapToLong(leaf -> leaf.width).max().orElseThrow();
     List<ArrowBuf> own = new ArrayList<>();
     try {
-      ArrowBuf block = NativeHeap.map(ALIGNMENT + valueBytes + PAGE_BYTES + widest, allocator);
+      ArrowBuf block = NativeHeap.map(ALIGNMENT + valueBytes + Page.FULL_BYTES + widest, allocator);
       own.add(block);
       long start = aligned(block.memoryAddress()) - block.memoryAddress();
       for (Leaf leaf : flushed) {
         long bytes = bytes(buffers, leaf.values());
         block.setBytes(start, buffers.get(leaf.values()), 0, bytes);
         ArrowFieldNode node = nodes.get(leaf.node);
-        int count = node.getLength() + (leaf.width == 0 ? 1 : (int) (PAGE_BYTES / leaf.width) + 1);
+        int count =
+            node.getLength() + (leaf.width == 0 ? 1 : (int) (Page.FULL_BYTES / leaf.width) + 1);
         nodes.set(leaf.node, new ArrowFieldNode(count, node.getNullCount()));
         buffers.set(leaf.buffer, validity(buffers.get(leaf.buffer), node.getLength(), count, own));
         if (leaf.width == 0) {
@@ -104,7 +105,8 @@ public final class HeldPages {
         }
         buffers.set(
             leaf.values(),
-            block.slice(start, leaf.width == 0 ? bytes + PAGE_BYTES : (long) count * leaf.width));
+            block.slice(
+                start, leaf.width == 0 ? bytes + Page.FULL_BYTES : (long) count * leaf.width));
         start += aligned(bytes);
       }
       return new ArrowRecordBatch(batch.getLength(), nodes, buffers);
@@ -119,14 +121,14 @@ public final class HeldPages {
     for (Leaf leaf : leaves) {
       long bytes =
           IntStream.rangeClosed(leaf.buffer, leaf.values()).mapToLong(i -> bytes(buffers, i)).sum();
-      leaf.held = bytes(buffers, leaf.values()) > PAGE_BYTES ? 0 : leaf.held + bytes;
+      leaf.held = bytes(buffers, leaf.values()) > Page.FULL_BYTES ? 0 : leaf.held + bytes;
       held += leaf.held;
     }
     List<Leaf> flushed = new ArrayList<>();
     for (Leaf leaf :
         leaves.stream().sorted(Comparator.comparingLong(each -> -each.held)).toList()) {
       // Lance counts a little differently, so a full page is flushed here too.
-      if (held > budget || leaf.held >= PAGE_BYTES) {
+      if (held > budget || leaf.held >= Page.FULL_BYTES) {
         flushed.add(leaf);
         held -= leaf.held;
         leaf.held = 0;
@@ -156,7 +158,7 @@ public final class HeldPages {
     ArrowBuf longer = allocate(count * width + Long.BYTES, own);
     longer.setBytes(0, given, 0, count * width);
     // Its low bytes come first, so this serves both widths.
-    longer.setLong(count * width, end + PAGE_BYTES);
+    longer.setLong(count * width, end + Page.FULL_BYTES);
     return longer.slice(0, (count + 1) * width);
   }
 

@@ -54,7 +54,8 @@ public record FileSpec(
     return countLeaves(schema.getFields()) < MANY_FIELDS ? 90L << 30 : 512 << 20;
   }
 
-  private static int countLeaves(List<Field> fields) {
+  /** The innermost fields, each of which has pages of its own. */
+  public static int countLeaves(List<Field> fields) {
     return fields.stream().mapToInt(field -> Math.max(1, countLeaves(field.getChildren()))).sum();
   }
 

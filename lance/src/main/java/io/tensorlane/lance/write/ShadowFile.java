@@ -32,7 +32,6 @@ final class ShadowFile {
   private final List<Field> copied;
   private final LocalLocation folder;
   private final FragmentWriter writer;
-  private long givenBytes;
 
   private ShadowFile(FileSpec spec, PageEncodings encodings, BufferAllocator allocator) {
     all = encodings.schema().getFields();
@@ -63,14 +62,8 @@ final class ShadowFile {
         : null;
   }
 
-  /** Of all columns, as they were in memory. */
-  long givenBytes() {
-    return givenBytes;
-  }
-
-  /** Shares the buffers of a batch whose rows take so many bytes. */
-  void write(ArrowRecordBatch batch, long bytes) throws InterruptedException {
-    givenBytes += bytes;
+  /** Shares the buffers of the batch. */
+  void write(ArrowRecordBatch batch) throws InterruptedException {
     Iterator<ArrowFieldNode> nodes = batch.getNodes().iterator();
     Iterator<ArrowBuf> buffers = batch.getBuffers().iterator();
     List<ArrowFieldNode> ownNodes = new ArrayList<>();

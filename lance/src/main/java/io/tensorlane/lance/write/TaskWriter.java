@@ -36,6 +36,10 @@ public final class TaskWriter implements AutoCloseable {
   private @Nullable PageEncodings encodings;
   private @Nullable HeldPages pages;
   private @Nullable ShadowFile shadow;
+
+  /** What the current file's rows took in memory. */
+  private long givenBytes;
+
   private boolean finished;
   private boolean closed;
 
@@ -76,12 +80,13 @@ public final class TaskWriter implements AutoCloseable {
     }
     try (ArrowRecordBatch given = batch.get();
         ArrowRecordBatch rows = requireNonNull(pages).bound(given)) {
+      givenBytes += given.computeBodyLength();
       if (shadow != null) {
-        shadow.write(rows, given.computeBodyLength());
+        shadow.write(rows);
       }
       current.write(new ArrowRecordBatch(rows.getLength(), rows.getNodes(), rows.getBuffers()));
     }
-    if (rowsLeftInFile() == 0 || (shadow != null && shadow.givenBytes() >= spec.maxBytes())) {
+    if (rowsLeftInFile() == 0 || (shadow != null && givenBytes >= spec.maxBytes())) {
       endFile();
     }
   }
@@ -134,6 +139,7 @@ public final class TaskWriter implements AutoCloseable {
       List<FragmentMetadata> fragments = current.finish();
       current = null;
       encodings = null;
+      givenBytes = 0;
       written.addAll(fragments);
       List<Field> columns = spec.schema().getFields();
       for (int i = written.size() - fragments.size(); i < written.size(); i++) {

@@ -3,6 +3,7 @@ package io.tensorlane.connector.lance.read;
 import static java.util.Objects.requireNonNull;
 
 import io.tensorlane.lance.FieldPath;
+import io.tensorlane.lance.jni.Resources;
 import io.tensorlane.lance.scan.BatchStream;
 import io.tensorlane.lance.scan.FoundRows;
 import io.tensorlane.lance.scan.Query;
@@ -82,13 +83,8 @@ final class TaskPlan implements AutoCloseable {
   }
 
   @Override
-  @SuppressWarnings("try") // Each is closed even if another fails.
   public void close() {
-    if (!passes.isEmpty()) {
-      try (ScanPass first = passes.remove()) {
-        close();
-      }
-    }
+    Resources.closeAll(passes, ScanPass::close);
   }
 
   /** Whether to look first for the rows of the filter and the samples. */

@@ -1,7 +1,8 @@
 package io.tensorlane.connector.lance.write;
 
 import io.tensorlane.lance.commit.DeletedRows;
-import io.tensorlane.lance.workaround.HeldPages;
+import io.tensorlane.lance.datafile.Page;
+import io.tensorlane.lance.write.FileSpec;
 import io.tensorlane.lance.write.TaskWriter;
 import io.tensorlane.lance.write.WrittenFragments;
 import io.tensorlane.serializer.arrow.BatchBuilder;
@@ -22,7 +23,7 @@ public final class LanceDataWriter implements DataWriter<InternalRow> {
   /** Among so few fields one may fill a page by itself, which Lance then writes without a copy. */
   private static final int FEW_FIELDS = 7;
 
-  private static final long FEW_FIELDS_BATCH_BYTES = HeldPages.PAGE_BYTES + (256 << 10);
+  private static final long FEW_FIELDS_BATCH_BYTES = Page.FULL_BYTES + (256 << 10);
 
   /** Bounds a batch of rows that take few bytes. */
   private static final int MAX_BATCH_ROWS = 1 << 16;
@@ -41,7 +42,8 @@ public final class LanceDataWriter implements DataWriter<InternalRow> {
     List<Field> fields = plan.files().schema().getFields();
     fragments = new TaskWriter(plan.files());
     batch = new BatchBuilder(plan.columns(), fields, plan.rules(), fragments.allocator());
-    long byDefault = batch.statistics().size() <= FEW_FIELDS ? FEW_FIELDS_BATCH_BYTES : BATCH_BYTES;
+    long byDefault =
+        FileSpec.countLeaves(fields) <= FEW_FIELDS ? FEW_FIELDS_BATCH_BYTES : BATCH_BYTES;
     // Lance ends a file only between batches.
     batchBytes =
         Math.min(plan.batchRows() > 0 ? MAX_BATCH_BYTES : byDefault, plan.files().maxBytes());

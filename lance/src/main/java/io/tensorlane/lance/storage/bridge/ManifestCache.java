@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /** The latest manifests, because Lance takes three requests to read one. */
@@ -27,7 +28,11 @@ final class ManifestCache {
   private long bytes;
 
   static boolean keeps(FileStatus file) {
-    return file.getPath().getName().endsWith(".manifest") && file.getLen() <= MAX_BYTES;
+    return isManifest(file.getPath()) && file.getLen() <= MAX_BYTES;
+  }
+
+  static boolean isManifest(Path file) {
+    return file.getName().endsWith(".manifest");
   }
 
   byte[] get(UUID folder, FileStatus file, Source source) throws IOException {

@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URI;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -81,6 +82,17 @@ public final class ServedFolder {
     OpenFile file = new OpenFile(files, path);
     file.connect();
     return file;
+  }
+
+  /** The bytes that Lance is served too. Empty for another kind of file, or a very large one. */
+  public Optional<byte[]> manifest(Path path) throws IOException {
+    if (!ManifestCache.isManifest(path)) {
+      return Optional.empty();
+    }
+    FileStatus status = statusOfFile(path);
+    return ManifestCache.keeps(status)
+        ? Optional.of(manifests.get(id, status, () -> files.open(path)))
+        : Optional.empty();
   }
 
   boolean isImmutable(Path file) {
