@@ -141,10 +141,10 @@ public final class HeldPages {
    * The added values are not null, since Lance looks for nulls before it cuts a list's elements.
    */
   private ArrowBuf validity(ArrowBuf bits, int given, int count, List<ArrowBuf> own) {
-    long bytes = BitVectorHelper.getValidityBufferSize(count);
+    long bytes = bitmapBytes(count);
     ArrowBuf longer = allocate(bytes, own).setOne(0, bytes);
     if (bits.readableBytes() > 0) {
-      longer.setBytes(0, bits, 0, BitVectorHelper.getValidityBufferSize(given));
+      longer.setBytes(0, bits, 0, bitmapBytes(given));
       for (int index = given; index < Math.min(count, given + Byte.SIZE); index++) {
         BitVectorHelper.setBit(longer, index);
       }
@@ -170,6 +170,11 @@ public final class HeldPages {
 
   private static long bytes(List<ArrowBuf> buffers, int index) {
     return buffers.get(index).readableBytes();
+  }
+
+  /** Arrow's own method for this is gone from Spark 4.2. */
+  private static long bitmapBytes(long bits) {
+    return (bits + Byte.SIZE - 1) / Byte.SIZE;
   }
 
   private static long aligned(long bytes) {
