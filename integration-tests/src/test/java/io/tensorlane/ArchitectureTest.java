@@ -97,13 +97,13 @@ class ArchitectureTest {
   void everyCommitGoesThroughTheLoop() {
     assertThat(callersOf(CommitBuilder.class, "execute")).containsOnly("SingleCommit");
     assertThat(callersOf(SingleCommit.class, "run")).containsOnly("CommitLoop");
-    // These are given to the loop as an SdkCommit.
+    // These are given to the loop as an SdkCommit. Given fragments, createIndex commits nothing.
     assertThat(callersOf(org.lance.Dataset.class, "createIndex|optimizeIndices|dropIndex"))
-        .containsOnly("CreateIndex", "RefreshIndex", "DropIndex");
+        .containsOnly("CreateIndex", "ExtendIndex", "SegmentWriter");
     assertThat(
             callersOf(
                 org.lance.Dataset.class,
-                "commit.*|compact|delete|restore|(add|alter|drop)Columns|merge.*|update.*"))
+                "commit.*|compact|delete|restore|(add|alter|drop)Columns|mergeInsert|update.*"))
         .isEmpty();
   }
 

@@ -111,11 +111,17 @@ final class MaintenanceCommand extends SparkCommand {
           .description(argument.help())
           .build();
     }
+    boolean onByDefault = argument.option().byDefault().filter(Boolean.TRUE::equals).isPresent();
     String flag = "--" + key.replace('_', '-');
     OptionSpec.Builder option =
         key.equals("limit") ? OptionSpec.builder("-n", flag) : OptionSpec.builder(flag);
     return argument.sqlType().equals("BOOLEAN")
-        ? option.type(boolean.class).description(argument.help()).build()
+        ? option
+            .type(Boolean.class)
+            .arity(onByDefault ? "1" : "0")
+            .paramLabel("true|false")
+            .description(argument.help())
+            .build()
         : option
             .type(String.class)
             .paramLabel(argument.sqlType().equals("STRING") ? "NAME" : "N")

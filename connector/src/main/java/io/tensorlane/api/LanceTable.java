@@ -5,7 +5,9 @@ import io.tensorlane.connector.lance.catalog.TableReferences;
 import io.tensorlane.connector.lance.maintenance.Action;
 import io.tensorlane.connector.lance.maintenance.Backfill;
 import io.tensorlane.connector.lance.options.LanceOptions;
+import io.tensorlane.connector.lance.search.SearchFunctions;
 import io.tensorlane.connector.lance.search.SearchSettings;
+import io.tensorlane.connector.lance.search.TextQuery;
 import io.tensorlane.connector.lance.table.SnapshotSource;
 import io.tensorlane.connector.lance.table.SparkTable;
 import io.tensorlane.connector.options.OptionSet;
@@ -71,7 +73,27 @@ public final class LanceTable {
 
   /** Starts a search of a column that is stored as vectors. */
   public VectorSearch vectorSearch(String vectorColumn) {
-    return new VectorSearch(spark, table, SearchSettings.of(vectorColumn), Ref.LATEST);
+    return new VectorSearch(
+        spark,
+        table,
+        SearchSettings.NONE.with(SearchSettings.Setting.VECTOR_COLUMN, vectorColumn),
+        Ref.LATEST);
+  }
+
+  /** The ten rows that match the words best, in the columns that have a full-text index. */
+  public Dataset<Row> search(String query) {
+    return search(query, Map.of());
+  }
+
+  /**
+   * The rows that match the words best, in order, with the added column {@code _score}.
+   *
+   * @param options the named arguments of the SQL function {@code search}, such as {@code
+   *     search_columns}, {@code num_results}, {@code filter}, {@code operator} and {@code
+   *     fuzziness}
+   */
+  public Dataset<Row> search(String query, Map<String, ?> options) {
+    return new TextQuery(spark, current(), SearchFunctions.ofText(options)).matching(query);
   }
 
   /** Builds an index with the default options. */
@@ -80,19 +102,38 @@ public final class LanceTable {
   }
 
   /**
-   * Builds an index on the driver, in place of the column's earlier one, and commits it as a new
-   * version.
+   * Builds an index on the executors, and commits it as a new version. It replaces the index of the
+   * same name, or without a name the column's earlier one.
    *
-   * @param indexType {@code IVF_FLAT} or {@code IVF_PQ} for vectors, {@code BTREE} or {@code
-   *     BITMAP} for filters
-   * @param options {@code distance_type} and {@code num_partitions} for vectors, and {@code
-   *     num_sub_vectors} for {@code IVF_PQ}
+   * @param indexType {@code IVF_FLAT}, {@code IVF_PQ} or {@code IVF_HNSW_SQ} for vectors, {@code
+   *     INVERTED} for text, {@code BTREE}, {@code BITMAP} or {@code ZONEMAP} for filters, or {@code
+   *     NGRAM}, {@code LABEL_LIST} or {@code BLOOM_FILTER}
+   * @param options {@code name}, {@code num_segments}, and those of the type
    */
   public void createIndex(String column, String indexType, Map<String, ?> options) {
     OptionSet.requireOnly(Action.CREATE_INDEX.namedOptions(), texts(options), "createIndex");
     run(
         Action.CREATE_INDEX,
         LanceOptions.merged(texts(options), Map.of("column", column, "index_type", indexType)));
+  }
+
+  /** A row for each index, with the rows that it covers and its size. */
+  public Dataset<Row> indexes() {
+    return run(Action.SHOW_INDEXES, Map.of());
+  }
+
+  /**
+   * Adds to an index the fragments that it lacks.
+   *
+   * @return one row of counts
+   */
+  public Dataset<Row> refreshIndex(String name) {
+    return run(Action.REFRESH_INDEX, Map.of("name", name));
+  }
+
+  /** Removes an index, and leaves its files to a vacuum. */
+  public void dropIndex(String name) {
+    run(Action.DROP_INDEX, Map.of("name", name));
   }
 
   /**

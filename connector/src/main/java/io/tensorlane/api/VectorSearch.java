@@ -1,10 +1,14 @@
 package io.tensorlane.api;
 
 import io.tensorlane.connector.lance.search.Search;
+import io.tensorlane.connector.lance.search.SearchFunctions;
 import io.tensorlane.connector.lance.search.SearchSettings;
+import io.tensorlane.connector.lance.search.SearchSettings.Setting;
+import io.tensorlane.connector.lance.search.TextQuery;
 import io.tensorlane.connector.lance.table.SnapshotSource;
 import io.tensorlane.lance.snapshot.Ref;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -29,7 +33,7 @@ public final class VectorSearch {
 
   /** The rows to find for a query. The default is 10. */
   public VectorSearch numResults(int count) {
-    return with(settings.withRows(count));
+    return with(settings.with(Setting.NUM_RESULTS, count));
   }
 
   /**
@@ -37,17 +41,17 @@ public final class VectorSearch {
    * {@code l2}.
    */
   public VectorSearch distanceType(String type) {
-    return with(settings.withMetric(type));
+    return with(settings.with(Setting.DISTANCE_TYPE, type));
   }
 
   /** A condition in Spark's SQL, which applies before the search. It replaces an earlier one. */
   public VectorSearch filter(String condition) {
-    return with(settings.withFilter(condition));
+    return with(settings.with(Setting.FILTER, condition));
   }
 
-  /** The least number of the index's partitions to search. The default is 20. */
+  /** The index's partitions to search. The default is 20, and more in a large table. */
   public VectorSearch nprobes(int count) {
-    return with(settings.withProbes(count));
+    return with(settings.with(Setting.NPROBES, count));
   }
 
   /**
@@ -55,7 +59,27 @@ public final class VectorSearch {
    * default is 10 for a quantized index such as {@code IVF_PQ}, and otherwise 1.
    */
   public VectorSearch refineFactor(int factor) {
-    return with(settings.withRefineFactor(factor));
+    return with(settings.with(Setting.REFINE_FACTOR, factor));
+  }
+
+  /** The candidates that an HNSW index keeps. More find more of the neighbours. */
+  public VectorSearch ef(int candidates) {
+    return with(settings.with(Setting.EF, candidates));
+  }
+
+  /** Leaves out the rows that are this far or farther. */
+  public VectorSearch upperBound(double distance) {
+    return with(settings.with(Setting.UPPER_BOUND, distance));
+  }
+
+  /** Searches exactly, even where there is an index. */
+  public VectorSearch bypassVectorIndex() {
+    return with(settings.with(Setting.BYPASS_VECTOR_INDEX, true));
+  }
+
+  /** Adds the column {@code _rowid}. */
+  public VectorSearch withRowId() {
+    return with(settings.with(Setting.WITH_ROW_ID, true));
   }
 
   /** Searches an earlier version. */
@@ -70,7 +94,7 @@ public final class VectorSearch {
 
   /** The table's columns to return. The default is all. */
   public VectorSearch select(List<String> columns) {
-    return with(settings.withSelected(columns));
+    return with(settings.with(Setting.COLUMNS, List.copyOf(columns)));
   }
 
   /** The nearest rows in order, with the added column {@code _distance}. */
@@ -81,6 +105,18 @@ public final class VectorSearch {
   /** The nearest rows in order, with the added column {@code _distance}. */
   public Dataset<Row> nearestTo(List<? extends Number> query) {
     return plan().nearestTo(query);
+  }
+
+  /**
+   * The rows that are best by this search and by a text search together, in order. They have the
+   * added columns {@code _distance}, {@code _score} and {@code _relevance_score}.
+   *
+   * @param options the named arguments of {@code hybrid_search} that this class has no method for:
+   *     those of {@link LanceTable#search}, {@code candidates} and {@code rrf_k}
+   */
+  public Dataset<Row> hybrid(List<? extends Number> query, String text, Map<String, ?> options) {
+    return new TextQuery(spark, table.load(version), SearchFunctions.ofHybrid(settings, options))
+        .hybrid(query, text);
   }
 
   /**

@@ -77,13 +77,13 @@ class SearchIndexTest extends LanceTestBase {
   }
 
   @Test
-  void optimizeLeavesAnIndexWhoseColumnGotACapitalLetter() {
+  void optimizeKeepsUpAnIndexWhoseColumnGotACapitalLetter() {
     storeWithCosineIndex();
     sql("ALTER TABLE $t RENAME COLUMN v TO Vec");
     table().optimize(Map.of("target_rows_per_fragment", 1000));
     assertSearch("Vec", "cosine", "indexed", id -> id < 300);
     sql("ALTER TABLE $t ADD COLUMN extra INT");
-    assertSearch("Vec", "cosine", "exact", id -> id < 300);
+    assertSearch("Vec", "cosine", "indexed", id -> id < 300);
   }
 
   @Test

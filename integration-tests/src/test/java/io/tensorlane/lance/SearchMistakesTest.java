@@ -43,7 +43,7 @@ class SearchMistakesTest extends LanceTestBase {
       'v', array(1, 2), 0                            | num_results cannot be 0
       'v', array(1, 2), 1.5                          | must be a whole number
       'v', array(1, 2), nprobes => -1                | nprobes cannot be -1
-      'v', array(1, 2), k => 1                       | no place for the argument k
+      'v', array(1, 2), top => 1                     | no place for the argument top
       'v', array(1, 2), vector_column => 'v'         | vector_column twice
       'v', array(1, 2), distance_type => 'manhattan' | l2, cosine, dot
       'v', array(1, 2), version => 7                 | has no version 7
@@ -75,7 +75,7 @@ class SearchMistakesTest extends LanceTestBase {
         .hasMessageContaining("must be an array of numbers");
     assertThatThrownBy(() -> search.nearestJoin(load().withColumnRenamed("id", "neighbor"), "v"))
         .hasMessageContaining("has a column 'neighbor'");
-    assertThatThrownBy(() -> search.filter("id % 2 = 0").nearestJoin(load(), "v"))
+    assertThatThrownBy(() -> search.filter("rand() < 0.5").nearestJoin(load(), "v"))
         .hasMessageContaining("cannot apply the filter");
     // Only a task can see the length of a plain array.
     assertThat(
@@ -91,7 +91,7 @@ class SearchMistakesTest extends LanceTestBase {
       delimiter = '|',
       textBlock =
           """
-      v     | HNSW     |                 |    | IVF_FLAT, IVF_PQ, BTREE, BITMAP
+      v     | HNSW     |                 |    | IVF_FLAT, IVF_PQ, BTREE, BITMAP, ZONEMAP
       id    | IVF_FLAT |                 |    | not stored as vectors
       plain | BTREE    |                 |    | a BTREE index needs numbers
       v     | IVF_PQ   |                 |    | needs at least 256 rows

@@ -21,7 +21,6 @@ public record FieldPath(List<String> names) implements Serializable {
   // A scan gives these without storing them.
   public static final FieldPath ROW_ID = of("_rowid");
   public static final FieldPath ROW_ADDRESS = of("_rowaddr");
-  public static final FieldPath DISTANCE = of("_distance");
 
   public static FieldPath of(String... names) {
     return new FieldPath(List.of(names));

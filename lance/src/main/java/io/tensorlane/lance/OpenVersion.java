@@ -115,6 +115,11 @@ public final class OpenVersion implements AutoCloseable {
     return table().open(address, manifest, viewCacheBytes(), Optional.of(viewCaches(manifest)));
   }
 
+  /** Like a view, but with caches of its own, so that it may keep the stable row ids. */
+  public Dataset edited(byte[] manifest) {
+    return table().open(address, manifest, viewCacheBytes(), Optional.empty());
+  }
+
   /** Sized for the largest fragment, which was not known when the version's own cache was made. */
   public long viewCacheBytes() {
     return cached(

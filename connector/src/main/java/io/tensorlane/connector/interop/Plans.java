@@ -6,15 +6,21 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Inline;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.optimizer.ReplaceDistinctWithAggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Distinct;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.execution.CacheManager;
 import org.apache.spark.sql.execution.CachedData;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+import org.apache.spark.sql.types.StructType;
 
 /** What Spark offers no one way to do with plans on all its lines. */
 public final class Plans {
@@ -38,6 +44,18 @@ public final class Plans {
             ScalaCollections.toSeq(List.of()));
     return ReplaceDistinctWithAggregate.apply(
         new Distinct(new Project(ScalaCollections.toSeq(List.of(column)), rows)));
+  }
+
+  /** The rows in an array of structs, as a table function gives them. */
+  public static LogicalPlan generate(Expression array, StructType columns) {
+    return new Generate(
+        new Inline(array),
+        ScalaCollections.toSeq(List.of()),
+        /* outer= */ false,
+        scala.Option.empty(),
+        ScalaCollections.toSeq(
+            Stream.of(columns.fields()).<Attribute>map(DataTypeUtils::toAttribute).toList()),
+        new OneRowRelation());
   }
 
   /** The analyzed plans whose rows are cached. */

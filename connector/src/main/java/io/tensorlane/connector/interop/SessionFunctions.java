@@ -7,6 +7,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
 import org.apache.spark.sql.catalyst.analysis.TableFunctionRegistry;
 import org.apache.spark.sql.catalyst.expressions.ApplyFunctionExpression;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -35,6 +36,17 @@ public final class SessionFunctions {
     }
   }
 
+  /** Leaves another function of that name in place. */
+  public static void addFunction(
+      SparkSession spark, String name, Function<List<Expression>, Expression> call) {
+    FunctionRegistry registry = spark.sessionState().functionRegistry();
+    if (ScalaCollections.toList(registry.listFunction()).stream()
+        .noneMatch(known -> known.funcName().equals(name))) {
+      registry.createOrReplaceTempFunction(
+          name, arguments -> call.apply(ScalaCollections.toList(arguments)), SOURCE);
+    }
+  }
+
   /**
    * Builds a DataFrame around a call of the function, which unlike a UDF takes and gives Spark's
    * internal values.
@@ -42,12 +54,12 @@ public final class SessionFunctions {
   public static Dataset<Row> calling(
       SparkSession spark,
       ScalarFunction<?> function,
-      Column argument,
+      List<Column> operands,
       Function<Column, Dataset<Row>> use) {
     return whileRegistered(
         spark,
         arguments -> new ApplyFunctionExpression(function, ScalaCollections.toSeq(arguments)),
-        name -> use.apply(functions.call_udf(name, argument)));
+        name -> use.apply(functions.call_udf(name, operands.toArray(Column[]::new))));
   }
 
   /** Runs a job for the value of a resolved expression that reads no column. */

@@ -11,15 +11,15 @@ import io.tensorlane.connector.lance.interop.SessionScans;
 import io.tensorlane.connector.lance.interop.WriteSources;
 import io.tensorlane.connector.lance.options.SecretOptions;
 import io.tensorlane.connector.lance.read.LanceScan;
-import io.tensorlane.connector.lance.search.VectorSearchFunction;
+import io.tensorlane.connector.lance.search.SearchFunctions;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import scala.runtime.BoxedUnit;
 
 /**
- * Gives a session the catalog {@code lance} and the function {@code vector_search} before its first
- * statement. Spark finds it through a service file, or in {@code spark.sql.extensions}.
+ * Gives a session the catalog {@code lance} and the search functions before its first statement.
+ * Spark finds it through a service file, or in {@code spark.sql.extensions}.
  */
 public final class LanceExtension implements SparkSessionExtensionsProvider {
   public LanceExtension() {}
@@ -28,7 +28,7 @@ public final class LanceExtension implements SparkSessionExtensionsProvider {
   public static void prepare(SparkSession spark) {
     SecretOptions.hide(spark.sessionState().conf());
     LanceCatalog.register(spark);
-    VectorSearchFunction.register(spark);
+    SearchFunctions.register(spark);
     addHooks();
   }
 

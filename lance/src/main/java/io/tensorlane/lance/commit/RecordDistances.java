@@ -4,6 +4,7 @@ import io.tensorlane.lance.OpenVersion;
 import io.tensorlane.lance.index.Metric;
 import io.tensorlane.lance.index.SearchDistances;
 import io.tensorlane.lance.index.TableIndex;
+import io.tensorlane.lance.workaround.FieldIds;
 import io.tensorlane.lance.workaround.SchemaExport;
 import java.util.HashMap;
 import java.util.List;
@@ -12,19 +13,20 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.lance.operation.Delete;
 import org.lance.operation.Merge;
 import org.lance.operation.Operation;
 import org.lance.operation.Update;
 import org.lance.operation.UpdateConfig;
 import org.lance.operation.UpdateMap;
-import org.lance.schema.LanceField;
 
 /**
  * Records {@link SearchDistances} beside a commit that drops an index and cannot change metadata.
  * The function gives them for a version.
  */
-record RecordDistances(Function<OpenVersion, Map<String, Metric>> distances) implements Change {
+public record RecordDistances(Function<OpenVersion, Map<String, Metric>> distances)
+    implements Change {
   static boolean mustPrecede(Operation operation, OpenVersion latest) {
     if (!(operation instanceof Delete
         || operation instanceof Update
@@ -51,13 +53,13 @@ record RecordDistances(Function<OpenVersion, Map<String, Metric>> distances) imp
   public Optional<Operation> plan(OpenVersion latest) {
     Map<String, Metric> byColumn = distances.apply(latest);
     Map<Integer, UpdateMap> updates = new HashMap<>();
-    for (LanceField column : SchemaExport.numberedColumns(latest)) {
+    for (Field column : SchemaExport.numberedColumns(latest).orElse(List.of())) {
       Metric wanted = byColumn.get(column.getName());
       if (wanted != null
           && column.getType() instanceof ArrowType.FixedSizeList
           && wanted != SearchDistances.recordedIn(column.getMetadata()).orElse(Metric.L2)) {
         updates.put(
-            column.getId(),
+            FieldIds.of(column).orElseThrow(),
             UpdateMap.builder().updates(Map.of(SearchDistances.KEY, wanted.toString())).build());
       }
     }

@@ -1,22 +1,26 @@
 package io.tensorlane.lance.index;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tensorlane.lance.OpenVersion;
 import io.tensorlane.lance.TableHandle;
+import io.tensorlane.lance.workaround.FieldIds;
 import io.tensorlane.lance.workaround.SchemaExport;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.Collectors;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.lance.index.Index;
 import org.lance.index.IndexCriteria;
 import org.lance.index.IndexDescription;
 import org.lance.index.IndexType;
-import org.lance.schema.LanceField;
+import org.lance.util.JsonUtils;
+import org.roaringbitmap.RoaringBitmap;
 
 /** One index of a version, with its segments. A column may have several, under different names. */
 public record TableIndex(OpenVersion version, String name, List<Index> segments) {
@@ -30,20 +34,37 @@ public record TableIndex(OpenVersion version, String name, List<Index> segments)
         .toList();
   }
 
+  /** Without Lance's own bookkeeping, which has no field. */
+  public static List<TableIndex> ofColumns(OpenVersion version) {
+    return all(version).stream().filter(index -> !index.fieldIds().isEmpty()).toList();
+  }
+
   public static List<String> names(TableHandle table) {
     try (OpenVersion latest = table.openLatest()) {
-      return all(latest).stream().map(TableIndex::name).toList();
+      return ofColumns(latest).stream().map(TableIndex::name).toList();
     }
+  }
+
+  /** Inside the table's folder. */
+  public static String folderOf(UUID segment) {
+    return "_indices/" + segment;
   }
 
   public static Optional<TableIndex> named(OpenVersion version, String name) {
     return all(version).stream().filter(index -> index.name.equals(name)).findAny();
   }
 
+  /** In the table's order, in which Lance takes the first that suits. */
   public static List<TableIndex> on(OpenVersion version, String column) {
-    return describe(version, new IndexCriteria.Builder().forColumn(column)).stream()
-        .map(index -> new TableIndex(version, index.getName(), index.getSegments()))
-        .toList();
+    List<Index> segments =
+        version.table().call("read the indexes of", version.dataset()::getIndexes);
+    List<String> order = segments.stream().map(Index::name).toList();
+    return segments.isEmpty()
+        ? List.of()
+        : ofColumns(version).stream()
+            .filter(index -> column.equals(fieldPaths(version).get(index.fieldIds().get(0))))
+            .sorted(Comparator.comparingInt(index -> order.indexOf(index.name)))
+            .toList();
   }
 
   /** The one that a search of the column uses. */
@@ -55,9 +76,13 @@ public record TableIndex(OpenVersion version, String name, List<Index> segments)
    * Each field as the SDK's index calls spell it, by its id. Empty if the SDK cannot give the ids.
    */
   public static Map<Integer, String> fieldPaths(OpenVersion version) {
-    Map<Integer, String> paths = new HashMap<>();
-    addPaths(SchemaExport.numberedColumns(version), "", paths);
-    return paths;
+    return version.cached(
+        TableIndex.class,
+        () -> {
+          Map<Integer, String> paths = new HashMap<>();
+          addPaths(SchemaExport.numberedColumns(version).orElse(List.of()), "", paths);
+          return paths;
+        });
   }
 
   public IndexType type() {
@@ -80,24 +105,40 @@ public record TableIndex(OpenVersion version, String name, List<Index> segments)
         .collect(Collectors.toSet());
   }
 
+  /** The ids of its fragments that the version has. */
+  public RoaringBitmap liveCoverage() {
+    RoaringBitmap ids = new RoaringBitmap();
+    coverage().stream().filter(id -> version.fragments().containsKey(id)).forEach(ids::add);
+    return ids;
+  }
+
+  /** The same, with only these segments. */
+  public TableIndex only(List<Index> some) {
+    return new TableIndex(version, name, some);
+  }
+
+  /** The name of its {@link IndexSpec.Kind}, if it has one. */
+  public String typeName() {
+    return isVector() ? description().getIndexType() : type().name();
+  }
+
+  /** The settings that the table records for it. */
+  public Map<String, Object> details() {
+    return JsonUtils.fromJson(Objects.requireNonNullElse(description().getDetailsJson(), "{}"));
+  }
+
   /** Whether a vector index holds only estimates of the vectors. */
   public boolean isQuantized() {
     return !description().getIndexType().contains("FLAT");
   }
 
   public Optional<Metric> metric() {
-    JsonNode stated =
-        version
-            .table()
-            .call(
-                "read the indexes of",
-                () ->
-                    new ObjectMapper()
-                        .readTree(String.valueOf(description().getDetailsJson()))
-                        .findPath("metric_type"));
     // Older writers record it only inside the index.
     return Metric.parse(
-        stated.isTextual() ? stated.asText() : String.valueOf(statistics().get("metric_type")));
+        String.valueOf(
+            Objects.requireNonNullElseGet(
+                details().get("metric_type"),
+                () -> String.valueOf(statistics().get("metric_type")))));
   }
 
   /** What its first segment says of itself. This reads its files. */
@@ -123,11 +164,11 @@ public record TableIndex(OpenVersion version, String name, List<Index> segments)
         .call("read the indexes of", () -> version.dataset().describeIndices(which.build()));
   }
 
-  private static void addPaths(List<LanceField> fields, String parent, Map<Integer, String> paths) {
-    for (LanceField field : fields) {
+  private static void addPaths(List<Field> fields, String parent, Map<Integer, String> paths) {
+    for (Field field : fields) {
       String name = field.getName();
       String path = parent + (name.contains(".") ? "`" + name + "`" : name);
-      paths.put(field.getId(), path);
+      FieldIds.of(field).ifPresent(id -> paths.put(id, path));
       addPaths(field.getChildren(), path + ".", paths);
     }
   }

@@ -6,6 +6,7 @@ import io.tensorlane.lance.datafile.CheckedFile;
 import io.tensorlane.lance.datafile.Checksums;
 import io.tensorlane.lance.datafile.ColumnSize;
 import io.tensorlane.lance.datafile.FragmentFiles;
+import io.tensorlane.lance.snapshot.FragmentSize;
 import io.tensorlane.lance.workaround.MisreadPages;
 import io.tensorlane.lance.workaround.SchemaExport;
 import java.util.Collection;
@@ -95,8 +96,7 @@ final class CheckedFiles {
         () -> {
           boolean atRisk =
               version.listsFragments()
-                  && (version.dataset().getVersion().getManifestSummary().getTotalFragments()
-                          <= FEW_FRAGMENTS
+                  && (FragmentSize.count(version) <= FEW_FRAGMENTS
                       || version.schema().getFields().stream()
                           .anyMatch(
                               column ->

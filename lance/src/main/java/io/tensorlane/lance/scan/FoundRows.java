@@ -8,4 +8,25 @@ public interface FoundRows {
 
   /** The value of {@link TaskScan#keyFor}. */
   long key();
+
+  static FoundRows of(long[] addresses, long[] keys) {
+    return new FoundRows() {
+      private int position = -1;
+
+      @Override
+      public boolean next() {
+        return ++position < addresses.length;
+      }
+
+      @Override
+      public long address() {
+        return addresses[position];
+      }
+
+      @Override
+      public long key() {
+        return keys[position];
+      }
+    };
+  }
 }

@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A task's rows in whole fragments, for the scans that cannot skip to a row: with a filter, with a
- * search, or of the first file format.
+ * A task's rows in whole fragments, for the scans that cannot skip to a row: with a filter, or of
+ * the first file format.
  */
 final class FragmentWindows implements Window.Source {
   private final TaskScan task;
@@ -29,8 +29,8 @@ final class FragmentWindows implements Window.Source {
       return Optional.empty();
     }
     started = true;
-    // An index or a search reads little, and would do its work again for each window.
-    boolean together = spec.filter().usesIndexes() || spec.query() instanceof Query.Nearest;
+    // An index reads little, and would do its work again for each window.
+    boolean together = spec.filter().usesIndexes();
     int first = position;
     for (double bytes = 0; position < fragments.size(); position++) {
       int id = fragments.get(position);
@@ -47,7 +47,7 @@ final class FragmentWindows implements Window.Source {
 
   private Window cut(Window window, RowSelection.Slice slice) {
     if (!spec.isSequential()) {
-      // An offset would count the rows that are left after the filter or the search.
+      // An offset would count the rows that are left after the filter.
       return window.where(addresses(slice));
     }
     long start = slice.start(slice.liveRows());

@@ -10,8 +10,8 @@ import java.util.stream.Stream;
 /**
  * What to read of a version.
  *
- * @param fields beside stored ones, the row id, the row address and a search's distance. One inside
- *     a struct comes within its column.
+ * @param fields beside stored ones, the row id and the row address. One inside a struct comes
+ *     within its column.
  * @param limit for each task. A scan may give more rows.
  */
 public record ScanSpec(

@@ -13,7 +13,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 import org.lance.Dataset;
@@ -109,39 +108,29 @@ final class SdkScan implements AutoCloseable {
     if (part.batchRows() < 1) {
       throw new IllegalArgumentException("Lance returns no rows for a batch size of 0");
     }
-    boolean searches = spec.query() instanceof Query.Nearest;
     ScanOptions.Builder options =
         new ScanOptions.Builder()
             .batchSize(part.batchRows())
             .batchReadahead(READAHEAD)
             .collectStats(true)
             .withRowId(spec.fields().contains(FieldPath.ROW_ID))
-            // A search knows the address, by which a slice is cut, only if it returns it.
-            .withRowAddress(
-                spec.fields().contains(FieldPath.ROW_ADDRESS)
-                    || (searches && window.pick() instanceof Window.Where))
+            .withRowAddress(spec.fields().contains(FieldPath.ROW_ADDRESS))
             .useScalarIndex(spec.filter().usesIndexes());
     if (named) {
-      // Lance adds the distance in any case, and logs a warning for a search that does not name it.
-      options.columns(
-          Stream.concat(
-                  stored.stream().map(name -> FieldPath.of(name).quoted()),
-                  Stream.of(FieldPath.DISTANCE.column()).filter(name -> searches))
-              .toList());
+      options.columns(stored.stream().map(name -> FieldPath.of(name).quoted()).toList());
     }
     if (!window.fragments().isEmpty()) {
       options.fragmentIds(window.fragments());
     }
-    spec.query().addTo(options);
     long left = window.rows() == ScanSpec.NO_LIMIT ? window.rows() : window.rows() - part.skipped();
     long limit = Math.min(left, part.most());
     if (window.pick() instanceof Window.Listed listed) {
       options.filter(
-          listed.rowIds().stream()
-              .skip(part.skipped())
-              .limit(limit)
-              .map(Long::toUnsignedString)
-              .collect(Collectors.joining(",", FieldPath.ROW_ID + " IN (", ")")));
+          RowIds.among(
+              listed.rowIds().stream()
+                  .mapToLong(Long::longValue)
+                  .skip(part.skipped())
+                  .limit(limit)));
     } else {
       Filter filter =
           window.pick() instanceof Window.Where where

@@ -14,12 +14,15 @@ import io.tensorlane.lance.workaround.StructGuard;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.lance.FragmentMetadata;
+import org.roaringbitmap.RoaringBitmap;
 
 /** One task's rows in an open version, which it may read in several passes. */
 public final class TaskScan implements AutoCloseable {
@@ -77,7 +80,10 @@ public final class TaskScan implements AutoCloseable {
         && storedRowBytes(spec.decodedFields()) * (double) mostRows <= MemoryBudget.READ_BYTES;
   }
 
-  /** The caller closes it. With a batch size of 0, batches are sized by bytes. */
+  /**
+   * The caller closes it. The spec has no search. With a batch size of 0, batches are sized by
+   * bytes.
+   */
   public BatchStream read(ScanSpec spec, int batchRows) {
     WindowSizes sizes = new WindowSizes(this, spec, batchRows);
     return new BatchStream(
@@ -107,6 +113,46 @@ public final class TaskScan implements AutoCloseable {
             id -> viewsFor(spec).isPresent() || fragment(id).getDeletionFile() == null));
   }
 
+  /** The same for live rows with these addresses, which ascend. */
+  public BatchStream fetch(ScanSpec spec, long[] addresses, int batchRows) {
+    long[] keys =
+        keyFor(spec).equals(FieldPath.ROW_ID) ? RowIds.at(version(), addresses) : addresses;
+    return fetch(spec, FoundRows.of(addresses, keys), batchRows);
+  }
+
+  /** Works on its rows in these fragments, and then on its others. A part is never empty. */
+  public void forEachPart(
+      RoaringBitmap ids, Consumer<TaskScan> inside, Consumer<TaskScan> outside) {
+    List<Integer> among = fragmentIds().stream().filter(ids::contains).toList();
+    if (among.isEmpty() || among.size() == fragmentIds().size()) {
+      (among.isEmpty() ? outside : inside).accept(this);
+      return;
+    }
+    forPart(among, inside);
+    forPart(fragmentIds().stream().filter(id -> !ids.contains(id)).toList(), outside);
+  }
+
+  private void forPart(List<Integer> fragments, Consumer<TaskScan> work) {
+    try (TaskScan part = new TaskScan(version().version(), new RowSelection.Fragments(fragments))) {
+      work.accept(part);
+      countBytes(part.bytesRead());
+    }
+  }
+
+  public RoaringBitmap fragmentSet() {
+    return RoaringBitmap.bitmapOf(fragmentIds().stream().mapToInt(Integer::intValue).toArray());
+  }
+
+  /** Before the SDK reads these columns in another call than a scan of ours. */
+  public void checkFiles(Set<String> columns) {
+    call(
+        fragmentIds(),
+        () -> {
+          files.check(fragmentIds(), columns, /* filtered= */ false);
+          return true;
+        });
+  }
+
   /** By the scans that have ended. */
   public long bytesRead() {
     return bytesRead.get();
@@ -122,7 +168,7 @@ public final class TaskScan implements AutoCloseable {
     lease.close();
   }
 
-  OpenVersion version() {
+  public OpenVersion version() {
     return lease.version;
   }
 
@@ -134,7 +180,8 @@ public final class TaskScan implements AutoCloseable {
     return rows;
   }
 
-  List<Integer> fragmentIds() {
+  /** Empty for the whole table. */
+  public List<Integer> fragmentIds() {
     return rows().fragmentIds();
   }
 
@@ -154,7 +201,6 @@ public final class TaskScan implements AutoCloseable {
   /** Empty if the spec needs what a view lacks. */
   Optional<Views> viewsFor(ScanSpec spec) {
     return canFetch()
-            && spec.query() instanceof Query.Plain
             && !spec.filter().usesIndexes()
             && !(spec.fields().contains(FieldPath.ROW_ID) && version().dataset().hasStableRowIds())
         ? Views.of(version())

@@ -46,8 +46,7 @@ final class WindowSizes {
     this.givenBatchRows = givenBatchRows;
     List<Field> wanted = FieldPath.select(task.columns(), spec.decodedFields());
     RowWidth width = new RowWidth(task.columns(), wanted);
-    // A search fetches its few rows whole, and a join makes many searches.
-    boolean byFragment = !task.fragmentIds().isEmpty() && spec.query() instanceof Query.Plain;
+    boolean byFragment = !task.fragmentIds().isEmpty();
     stored = byFragment ? task.sizesOf(spec.decodedFields()) : id -> ColumnSize.NONE;
     columns = wanted.size();
     local = task.version().table().location() instanceof LocalLocation;
@@ -57,7 +56,7 @@ final class WindowSizes {
             byFragment
                 ? width.fixedBytes()
                 : width.guess(FragmentSize.ofAll(task.version())).densestRowBytes());
-    measured = !width.varies() || spec.query() instanceof Query.Nearest;
+    measured = !width.varies();
   }
 
   /** Until then, only some decoded rows can tell their size, and windows hold just a sample. */

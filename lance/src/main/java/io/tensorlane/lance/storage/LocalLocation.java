@@ -23,6 +23,13 @@ import org.apache.hadoop.fs.FileUtil;
 
 /** A table at an absolute local path. */
 public record LocalLocation(String root) implements TableLocation, TableFolder {
+  /** A new place among the JVM's temporary files, which the caller deletes. */
+  public static LocalLocation temporary() {
+    return new LocalLocation(
+        new File(System.getProperty("java.io.tmpdir"), "tensorlane-" + UUID.randomUUID())
+            .getAbsolutePath());
+  }
+
   @Override
   public Address address() {
     return new Address(root, Map.of());

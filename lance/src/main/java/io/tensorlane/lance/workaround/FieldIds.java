@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -13,7 +14,6 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.jspecify.annotations.Nullable;
-import org.lance.schema.LanceField;
 
 /**
  * Lance's field ids, kept in the metadata of Arrow fields. A data file knows its columns by them,
@@ -25,21 +25,28 @@ public final class FieldIds {
 
   private FieldIds() {}
 
+  /** The id of a field, and those inside it. */
+  record Node(int id, List<Node> children) {}
+
+  public static OptionalInt of(Field field) {
+    return Stream.ofNullable(field.getMetadata().get(KEY)).mapToInt(Integer::parseInt).findAny();
+  }
+
   /** Numbers new fields as Lance does: depth first, with a fixed-size list as one field. */
   public static List<Field> number(List<Field> fields, int firstId) {
     return number(fields, new AtomicInteger(firstId));
   }
 
   /** The fields with the ids that the table gave them. */
-  static List<Field> copy(List<Field> fields, List<LanceField> ids) {
+  static List<Field> copy(List<Field> fields, List<Node> ids) {
     return IntStream.range(0, fields.size())
         .mapToObj(
             i -> {
               Field field = fields.get(i);
-              List<LanceField> childIds = ids.get(i).getChildren();
+              List<Node> childIds = ids.get(i).children();
               return withId(
                   field,
-                  ids.get(i).getId(),
+                  ids.get(i).id(),
                   childIds.isEmpty() ? field.getChildren() : copy(field.getChildren(), childIds));
             })
         .toList();
@@ -51,11 +58,7 @@ public final class FieldIds {
 
   public static IntStream all(List<Field> fields) {
     return fields.stream()
-        .flatMapToInt(
-            field ->
-                IntStream.concat(
-                    Stream.ofNullable(field.getMetadata().get(KEY)).mapToInt(Integer::parseInt),
-                    all(field.getChildren())));
+        .flatMapToInt(field -> IntStream.concat(of(field).stream(), all(field.getChildren())));
   }
 
   /** The fields at any depth. */

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import io.tensorlane.format.arrow.SparkSchemas;
-import io.tensorlane.lance.LanceException;
 import io.tensorlane.lance.OpenVersion;
 import io.tensorlane.lance.TableVersion;
 import io.tensorlane.lance.index.TableIndex;
@@ -32,7 +31,7 @@ import org.lance.index.IndexType;
  * keeps the old values. Early writers also lost entries when they compacted.
  *
  * <p>An index names neither its writer nor the files that it was built from. So the connector puts
- * a digest of those files in the id of each index that it builds. For any other index it compares
+ * a digest of those files in the id of each segment that it builds. For any other index it compares
  * them with those of the version that the index was built from, while that exists.
  */
 public final class IndexAudit {
@@ -57,15 +56,47 @@ public final class IndexAudit {
     return new IndexAudit().audit(index);
   }
 
-  /**
-   * The id for an index that is built from all of this version's rows, if the files can be told.
-   */
-  public static Optional<UUID> newId(OpenVersion version, String column) {
+  /** The id for a segment that is built from these fragments, if their files can be told. */
+  public static UUID newId(OpenVersion version, String column, Collection<Integer> fragments) {
+    UUID random = UUID.randomUUID();
     return TableIndex.fieldPaths(version).entrySet().stream()
         .filter(field -> field.getValue().equals(column) && version.listsFragments())
         .map(field -> files(version, List.of(field.getKey())))
-        .map(files -> id(UUID.randomUUID().getMostSignificantBits(), files.keySet(), files))
-        .findAny();
+        .map(files -> id(random.getMostSignificantBits(), fragments, files))
+        .findAny()
+        .orElse(random);
+  }
+
+  /** The segments that the connector has built from the very files that the version has. */
+  public static List<Index> own(TableIndex index) {
+    return index.version().listsFragments()
+        ? index.segments().stream()
+            .filter(segment -> isBuiltFrom(segment, files(index.version(), index.fieldIds())))
+            .toList()
+        : List.of();
+  }
+
+  /** The segments that are known to hold the values that their fragments have now. */
+  public static List<Index> sound(TableIndex index) {
+    if (mayHaveMovedRows(index.version().dataset())) {
+      return List.of();
+    }
+    return of(index) == Verdict.SOUND ? index.segments() : own(index);
+  }
+
+  /**
+   * The segments of a vector index that a search may use. Those whose past is unknown pass, since a
+   * search takes the true distances from the table, unless the table moves rows under their old
+   * ids.
+   */
+  public static List<Index> searchable(TableIndex index) {
+    Dataset dataset = index.version().dataset();
+    return index.version().listsFragments()
+            && of(index) == Verdict.UNKNOWN
+            && !dataset.hasStableRowIds()
+            && !dataset.listIndexes().contains(FRAGMENT_REUSE)
+        ? index.segments()
+        : sound(index);
   }
 
   /**
@@ -84,19 +115,10 @@ public final class IndexAudit {
     return !verdicts.isEmpty() && !verdicts.contains(false);
   }
 
-  /**
-   * Whether a search may use this vector index. One whose past is unknown passes, since a search
-   * takes the true distances from the table, unless the table moves rows under their old ids.
-   */
-  public static boolean canSearch(TableIndex index) {
-    Dataset dataset = index.version().dataset();
-    boolean stable = dataset.hasStableRowIds();
-    return switch (of(index)) {
-      case SOUND ->
-          !stable || dataset.getVersion().getManifestSummary().getTotalDeletionFiles() == 0;
-      case UNKNOWN -> !stable && !dataset.listIndexes().contains(FRAGMENT_REUSE);
-      case STALE -> false;
-    };
+  /** An updated row keeps its stable id, under which an index has its old value. */
+  private static boolean mayHaveMovedRows(Dataset dataset) {
+    return dataset.hasStableRowIds()
+        && dataset.getVersion().getManifestSummary().getTotalDeletionFiles() > 0;
   }
 
   /** For each index that could answer a filter on the column, whether it does so rightly. */
@@ -106,13 +128,7 @@ public final class IndexAudit {
     if (all.isEmpty() || all.stream().anyMatch(index -> index.indexDetails().isEmpty())) {
       return List.of();
     }
-    List<TableIndex> indexes;
-    try {
-      indexes = TableIndex.on(version, column);
-    } catch (LanceException earlyFullTextIndex) {
-      return List.of(false);
-    }
-    return indexes.stream()
+    return TableIndex.on(version, column).stream()
         // These answer only functions that no translated filter calls.
         .filter(index -> index.type() != IndexType.INVERTED && index.type() != IndexType.NGRAM)
         .map(
@@ -145,12 +161,12 @@ public final class IndexAudit {
       return Verdict.UNKNOWN;
     }
     Map<Integer, String> now = files(version, index.fieldIds());
-    if (isBuiltFrom(index, now)) {
-      return Verdict.SOUND;
-    }
     Verdict verdict = Verdict.SOUND;
     for (Map.Entry<Long, List<Index>> built :
-        index.segments().stream().collect(groupingBy(Index::datasetVersion)).entrySet()) {
+        index.segments().stream()
+            .filter(segment -> !isBuiltFrom(segment, now))
+            .collect(groupingBy(Index::datasetVersion))
+            .entrySet()) {
       Optional<Verdict> own =
           built.getKey() < version.number() && versionsLeft-- > 0
               ? version.at(
@@ -186,15 +202,16 @@ public final class IndexAudit {
     Verdict own = unmoved ? Verdict.SOUND : Verdict.UNKNOWN;
     // It may hold the entries of the index whose place it took.
     return TableIndex.named(built.version(), built.name())
-        .filter(earlier -> earlier.fieldIds().equals(built.fieldIds()) && !isBuiltFrom(built, then))
+        .filter(earlier -> earlier.fieldIds().equals(built.fieldIds()))
+        .filter(any -> !built.segments().stream().allMatch(segment -> isBuiltFrom(segment, then)))
         .map(earlier -> worse(own, audit(earlier)))
         .orElse(own);
   }
 
-  private static boolean isBuiltFrom(TableIndex index, Map<Integer, String> files) {
-    UUID given = index.segments().get(0).uuid();
-    return index.segments().size() == 1
-        && given.equals(id(given.getMostSignificantBits(), index.coverage(), files));
+  private static boolean isBuiltFrom(Index segment, Map<Integer, String> files) {
+    UUID given = segment.uuid();
+    return given.equals(
+        id(given.getMostSignificantBits(), segment.fragments().orElse(List.of()), files));
   }
 
   /** Stored tables hold these ids, so the digest may not change. */
@@ -209,6 +226,10 @@ public final class IndexAudit {
 
   /** The names of the files that hold the fields, by fragment. */
   private static Map<Integer, String> files(OpenVersion version, List<Integer> fields) {
+    return version.cached(List.of(IndexAudit.class, fields), () -> findFiles(version, fields));
+  }
+
+  private static Map<Integer, String> findFiles(OpenVersion version, List<Integer> fields) {
     Map<Integer, String> files = new TreeMap<>();
     version
         .fragments()

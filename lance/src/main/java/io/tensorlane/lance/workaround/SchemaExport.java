@@ -2,13 +2,17 @@ package io.tensorlane.lance.workaround;
 
 import io.tensorlane.format.UsageException;
 import io.tensorlane.lance.OpenVersion;
-import io.tensorlane.lance.TableHandle;
+import io.tensorlane.lance.datafile.FileMessages.Manifest;
+import io.tensorlane.lance.datafile.ManifestFile;
 import io.tensorlane.lance.jni.ArrowMemory;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.ArrowSchema;
 import org.apache.arrow.c.CDataDictionaryProvider;
@@ -49,35 +53,50 @@ public final class SchemaExport {
     call(EXPORT_STREAM, scanner, target.memoryAddress());
   }
 
-  /** The columns with their field ids. Throws if the SDK cannot give those. */
+  /** The columns with their field ids. Throws if those cannot be had. */
   public static List<Field> withIds(OpenVersion version) {
-    List<Field> columns = version.schema().getFields();
-    columns.forEach(column -> requireNoDictionary(version.table(), column.getName(), column));
-    return FieldIds.copy(
-        columns,
-        version.table().call("find the field ids of", version.dataset()::getLanceSchema).fields());
+    return numberedColumns(version)
+        .orElseThrow(
+            () ->
+                new UsageException(
+                    "The Lance table %s has a dictionary or a vector of vectors, and so cannot be changed without Hadoop's connector for that store. Add its jar, with its credentials."
+                        .formatted(version.table())));
   }
 
-  /** Empty if the SDK cannot give the field ids. */
-  public static List<LanceField> numberedColumns(OpenVersion version) {
+  /** Empty if the SDK cannot give the field ids, and only it can reach the manifest. */
+  public static Optional<List<Field>> numberedColumns(OpenVersion version) {
     return version.cached(
         LanceField.class,
-        () -> {
-          try {
-            return version.dataset().getLanceSchema().fields();
-          } catch (RuntimeException unsupportedType) {
-            return List.of();
-          }
-        });
+        () -> idsOf(version).map(ids -> FieldIds.copy(version.schema().getFields(), ids)));
   }
 
-  private static void requireNoDictionary(TableHandle table, String column, Field field) {
-    if (field.getDictionary() != null) {
-      throw new UsageException(
-          "The Lance table %s cannot be appended to or changed, because column '%s' is a dictionary. Write its own rows over it, with save() or REPLACE TABLE, to store plain values."
-              .formatted(table, column));
+  private static Optional<List<FieldIds.Node>> idsOf(OpenVersion version) {
+    try {
+      return Optional.of(nodes(version.dataset().getLanceSchema().fields()));
+    } catch (RuntimeException unsupportedType) {
+      return version
+          .table()
+          .folder()
+          .map(
+              folder ->
+                  nodes(
+                      ManifestFile.read(version, folder).getFieldsList().stream()
+                          .collect(Collectors.groupingBy(Manifest.Field::getParentId)),
+                      -1));
     }
-    field.getChildren().forEach(child -> requireNoDictionary(table, column, child));
+  }
+
+  private static List<FieldIds.Node> nodes(List<LanceField> fields) {
+    return fields.stream()
+        .map(field -> new FieldIds.Node(field.getId(), nodes(field.getChildren())))
+        .toList();
+  }
+
+  private static List<FieldIds.Node> nodes(
+      Map<Integer, List<Manifest.Field>> byParent, int parent) {
+    return byParent.getOrDefault(parent, List.of()).stream()
+        .map(field -> new FieldIds.Node(field.getId(), nodes(byParent, field.getId())))
+        .toList();
   }
 
   /** A dictionary field gets the type of its values. */

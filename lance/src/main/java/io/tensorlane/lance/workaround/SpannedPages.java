@@ -1,14 +1,12 @@
 package io.tensorlane.lance.workaround;
 
-import io.tensorlane.lance.scan.Query;
 import io.tensorlane.lance.scan.ScanSpec;
 import java.io.IOException;
 
 /**
  * Lance fails on a batch that spans two pages of a list of lists, none of them null or empty (Lance
  * issue 7538). The file is sound, and a row never spans pages. So a sequential scan goes on in
- * parts that shrink around a page's end. So does an exact search. A filter cannot seek, and starts
- * again row by row.
+ * parts that shrink around a page's end. A filter cannot seek, and starts again row by row.
  */
 public final class SpannedPages {
   private static final String SYMPTOM = "exceeds length of values";
@@ -16,7 +14,6 @@ public final class SpannedPages {
   /** A scan of at most so many rows, after the skipped ones. */
   public record Part(int batchRows, long skipped, long most) {}
 
-  private final boolean repeats;
   private final int batchRows;
   private final boolean seeks;
   private Part part;
@@ -27,12 +24,7 @@ public final class SpannedPages {
 
   /** The scan may be cut by a condition beside its own filter. */
   public SpannedPages(ScanSpec scan, int batchRows, boolean cut) {
-    // An exact search orders ties by their ids. One by an index may find other rows the next time.
-    seeks =
-        scan.query() instanceof Query.Nearest search
-            ? !search.useIndex()
-            : scan.isSequential() && !cut;
-    repeats = seeks || scan.query() instanceof Query.Plain;
+    seeks = scan.isSequential() && !cut;
     this.batchRows = batchRows;
     part = new Part(batchRows, 0, ScanSpec.NO_LIMIT);
   }
@@ -57,8 +49,7 @@ public final class SpannedPages {
 
   /** Moves to a smaller part, unless the failure has another cause. */
   public boolean shrink(IOException failure) {
-    return repeats
-        && part.batchRows() > 1
+    return part.batchRows() > 1
         && String.valueOf(failure.getMessage()).contains(SYMPTOM)
         && move(seeks ? part.batchRows() / 2 : 1);
   }

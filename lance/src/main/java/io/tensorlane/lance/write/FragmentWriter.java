@@ -5,6 +5,7 @@ import io.tensorlane.lance.jni.HelperThreads;
 import io.tensorlane.lance.storage.TableLocation;
 import io.tensorlane.lance.workaround.ScannerStandIn;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
@@ -92,7 +93,11 @@ final class FragmentWriter {
       Data.exportArrayStream(allocator, new HandoffReader(allocator, schema, handoff), stream);
       try {
         written =
-            Fragment.write().datasetUri(address.uri()).data(stream).writeParams(params()).execute();
+            Fragment.write()
+                .datasetUri(address.uri())
+                .data(stream)
+                .writeParams(params(spec, address.storageOptions()))
+                .execute();
       } finally {
         // Unless Lance took the stream over, which leaves this struct empty.
         stream.release();
@@ -105,14 +110,14 @@ final class FragmentWriter {
     }
   }
 
-  private WriteParams params() {
+  static WriteParams params(FileSpec spec, Map<String, String> storage) {
     // In this mode Lance takes the schema from the stream, and does not open the table.
     return new WriteParams.Builder()
         .withMode(WriteParams.WriteMode.CREATE)
         .withDataStorageVersion(spec.format().toString())
         .withMaxRowsPerFile(spec.maxRows())
         .withMaxBytesPerFile(spec.maxBytes())
-        .withStorageOptions(address.storageOptions())
+        .withStorageOptions(storage)
         .build();
   }
 

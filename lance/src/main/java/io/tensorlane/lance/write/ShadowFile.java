@@ -9,7 +9,6 @@ import java.io.File;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
@@ -36,10 +35,7 @@ final class ShadowFile {
   private ShadowFile(FileSpec spec, PageEncodings encodings, BufferAllocator allocator) {
     all = encodings.schema().getFields();
     copied = all.stream().filter(MisreadPages::threatens).toList();
-    folder =
-        new LocalLocation(
-            new File(System.getProperty("java.io.tmpdir"), "tensorlane-" + UUID.randomUUID())
-                .getAbsolutePath());
+    folder = LocalLocation.temporary();
     Schema schema = new Schema(copied);
     writer =
         FragmentWriter.start(

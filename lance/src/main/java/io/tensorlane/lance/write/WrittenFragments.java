@@ -4,12 +4,17 @@ import io.tensorlane.lance.LanceException;
 import io.tensorlane.lance.OpenVersion;
 import io.tensorlane.lance.TableHandle;
 import io.tensorlane.lance.datafile.FragmentFiles;
+import io.tensorlane.lance.jni.ArrowMemory;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.lance.Fragment;
 import org.lance.FragmentMetadata;
 import org.lance.fragment.DataFile;
 
@@ -30,6 +35,24 @@ public final class WrittenFragments implements Serializable {
 
   public static WrittenFragments of(Stream<WrittenFragments> parts) {
     return new WrittenFragments(parts.flatMap(part -> part.fragments.stream()).toList());
+  }
+
+  /** Writes the values of the only column as they are, with none of a task's checks. */
+  public static WrittenFragments of(FileSpec files, FieldVector values) {
+    VectorSchemaRoot batch =
+        new VectorSchemaRoot(files.schema(), List.of(values), values.getValueCount());
+    return new WrittenFragments(
+        files
+            .table()
+            .call(
+                "write to",
+                () ->
+                    Fragment.write()
+                        .datasetUri(files.table().location().address().uri())
+                        .allocator(ArrowMemory.root())
+                        .data(batch)
+                        .writeParams(FragmentWriter.params(files, Map.of()))
+                        .execute()));
   }
 
   public long rows() {

@@ -7,19 +7,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tensorlane.api.CommitConflictException;
 import io.tensorlane.lance.TableVersion;
 import io.tensorlane.lance.index.IndexSpec;
-import io.tensorlane.lance.index.Metric;
-import io.tensorlane.lance.snapshot.Ref;
+import io.tensorlane.lance.search.SegmentWriter;
 import io.tensorlane.lance.testing.Rows;
 import io.tensorlane.lance.testing.Table;
-import io.tensorlane.lance.workaround.IndexAudit;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.lance.Dataset;
 import org.lance.FragmentMetadata;
 import org.lance.operation.Merge;
@@ -38,22 +37,57 @@ class CreateIndexTest {
     return new Table(folder.toString());
   }
 
-  private void buildDuring(Runnable rival) {
+  private static final IndexSpec SHOPS =
+      new IndexSpec("shop_idx", "shop", IndexSpec.Kind.ZONEMAP, Map.of());
+
+  /** The rival comes once the change has checked the latest version, or else before that. */
+  private void buildDuring(boolean inSegments, boolean late, Runnable rival) {
     table().overwrite(rows(1));
+    TableVersion scanned = table().handle().latest().version();
+    SegmentWriter writer = new SegmentWriter(scanned, SHOPS);
+    Change change =
+        inSegments
+            ? new AddSegments(
+                scanned,
+                SHOPS,
+                List.of(writer.write(writer.newId(List.of(0)), List.of(0), null)),
+                Set.of())
+            : new CreateIndex(SHOPS, null);
+    if (!late) {
+      rival.run();
+    }
     new CommitLoop(
             table().handle(),
-            build -> {
+            attempt -> {
               if (table().get(Dataset::version) == 1) {
                 rival.run();
               }
-              build.run();
+              attempt.run();
             })
-        .run(new CreateIndex(new IndexSpec("shop", IndexSpec.Kind.BTREE, Metric.L2, 0, 0)));
+        .run(change);
+  }
+
+  private void assertNoIndexIsLeft(boolean inSegments, boolean late, Runnable rival) {
+    assertThatThrownBy(() -> buildDuring(inSegments, late, rival))
+        .isInstanceOf(CommitConflictException.class)
+        .hasMessageContaining("the column 'shop'");
+    assertThat(table().get(Dataset::listIndexes)).isEmpty();
+    if (!late) {
+      assertThat(table().get(Dataset::version)).isEqualTo(2);
+    }
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void anUpdateInPlaceMakesItStartAgain(boolean asMerge) {
+  @CsvSource({
+    "true, true, false",
+    "false, true, false",
+    "true, true, true",
+    "false, true, true",
+    "true, false, true",
+    "false, false, true"
+  })
+  void anUpdateInPlaceLeavesNoIndex(boolean asMerge, boolean inSegments, boolean late) {
+
     List<FragmentMetadata> updated =
         List.of(new FragmentMetadata(0, table().write(rows(2)).get(0).getFiles(), 10L, null, null));
     Operation update =
@@ -64,19 +98,21 @@ class CreateIndexTest {
                 .fieldsModified(new long[] {0, 1})
                 .updateMode(Optional.of(Update.UpdateMode.RewriteColumns))
                 .build();
-    buildDuring(() -> table().commit(update));
-    assertThat(table().get(Dataset::listIndexes)).containsExactly("shop_idx");
+    assertNoIndexIsLeft(inSegments, late, () -> table().commit(update));
     assertThat(table().where("shop = 2")).hasSize(10);
-    TableVersion firstBuild = table().handle().snapshot(Ref.numberOrTag("3")).version();
-    assertThat(IndexAudit.canFilter(firstBuild, Set.of("shop"))).isFalse();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, false", "true, true", "false, true"})
+  void aDroppedColumnLeavesNoIndex(boolean inSegments, boolean late) {
+    assertNoIndexIsLeft(
+        inSegments, late, () -> table().run(dataset -> dataset.dropColumns(List.of("shop"))));
   }
 
   @Test
-  void aDroppedColumnLeavesNoIndex() {
-    assertThatThrownBy(
-            () -> buildDuring(() -> table().run(dataset -> dataset.dropColumns(List.of("shop")))))
-        .isInstanceOf(CommitConflictException.class)
-        .hasMessageContaining("another job changed the column");
-    assertThat(table().get(Dataset::listIndexes)).isEmpty();
+  void anAppendIsNoConflict() {
+    buildDuring(true, false, () -> table().append(rows(2)));
+    assertThat(table().get(Dataset::listIndexes)).containsExactly("shop_idx");
+    assertThat(table().where("shop = 2")).hasSize(10);
   }
 }

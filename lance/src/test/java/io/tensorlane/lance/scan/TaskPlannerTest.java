@@ -20,6 +20,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Test;
+import org.roaringbitmap.RoaringBitmap;
 
 class TaskPlannerTest {
   private static final TableVersion VERSION =
@@ -85,15 +86,26 @@ class TaskPlannerTest {
   }
 
   @Test
-  void onlyAnIndexedSearchIsOneTask() {
-    for (boolean indexed : new boolean[] {true, false}) {
-      Query search = new Query.Nearest("emb", List.of(), 5, Metric.L2, indexed, 1, 1);
-      assertThat(plan(PLANNER, table(100, 100), IDS.withQuery(search)))
-          .isEqualTo(
-              indexed
-                  ? List.of(new RowSelection.WholeTable())
-                  : List.of(fragments(0), fragments(1)));
-    }
+  void anIndexedSearchHasATaskForEachGroupOfSegmentsAndSpreadsTheOtherRows() {
+    Query.Probing index =
+        new Query.Probing(
+            List.of(
+                RoaringBitmap.bitmapOf(0, 1), RoaringBitmap.bitmapOf(2), RoaringBitmap.bitmapOf(3)),
+            1,
+            1,
+            0,
+            false);
+    Query search = new Query.Nearest("emb", List.of(), 5, Metric.L2, 0, index);
+    assertThat(
+            plan(
+                new TaskPlanner(8_000, 0, 2),
+                table(100, 100, 100, 100, 200),
+                IDS.withQuery(search)))
+        .containsExactly(
+            fragments(0, 1),
+            fragments(2, 3),
+            new RowSelection.Slice(4, 200, 200, 0, 2),
+            new RowSelection.Slice(4, 200, 200, 1, 2));
   }
 
   @Test

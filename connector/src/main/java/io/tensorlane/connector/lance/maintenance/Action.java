@@ -66,13 +66,22 @@ public enum Action {
       "Builds an index on a column of a Lance table.",
       "embedding IVF_PQ --distance-type cosine",
       Maintenance::createIndex,
-      Argument.required(IndexPlanner.COLUMN, "The column's name."),
-      Argument.required(
-          IndexPlanner.TYPE, "IVF_FLAT or IVF_PQ for vectors, BTREE or BITMAP for filters."),
-      Argument.named(LanceOptions.DISTANCE_TYPE, "STRING", "l2, cosine or dot."),
-      Argument.named(IndexPlanner.PARTITIONS, "INT", "The clusters of a vector index."),
-      Argument.named(
-          IndexPlanner.SUB_VECTORS, "INT", "The parts into which IVF_PQ cuts a vector."));
+      IndexOptions.arguments()),
+  REFRESH_INDEX(
+      "Adds to an index of a Lance table the fragments that it lacks.",
+      "embedding_idx",
+      Maintenance::refreshIndex,
+      Argument.required(IndexOptions.NAME, "The index's name."),
+      Argument.named(IndexOptions.SEGMENTS, "INT", "The tasks that build.")),
+  DROP_INDEX(
+      "Removes an index of a Lance table.",
+      "embedding_idx",
+      Maintenance::dropIndex,
+      Argument.required(IndexOptions.NAME, "The index's name.")),
+  SHOW_INDEXES(
+      "Lists a Lance table's indexes, with the rows that they cover and their sizes.",
+      "",
+      Maintenance::showIndexes);
 
   /** One that follows the table. */
   public record Argument(Option<?> option, String sqlType, Kind kind, String help) {

@@ -1,13 +1,16 @@
 package io.tensorlane.connector.lance.maintenance;
 
 import io.tensorlane.connector.options.Option;
+import io.tensorlane.format.UsageException;
 import io.tensorlane.lance.TableHandle;
 import io.tensorlane.lance.TableVersion;
-import io.tensorlane.lance.commit.CreateIndex;
-import io.tensorlane.lance.commit.RefreshIndex;
+import io.tensorlane.lance.commit.DropIndex;
+import io.tensorlane.lance.commit.RecordDistances;
 import io.tensorlane.lance.commit.Restore;
 import io.tensorlane.lance.commit.Rewrite;
 import io.tensorlane.lance.index.IndexSpec;
+import io.tensorlane.lance.index.IndexSummary;
+import io.tensorlane.lance.index.SearchDistances;
 import io.tensorlane.lance.index.TableIndex;
 import io.tensorlane.lance.maintenance.Vacuum;
 import io.tensorlane.lance.snapshot.History;
@@ -44,7 +47,7 @@ public record Maintenance(SparkSession spark, TableHandle table, Map<String, Str
                 TARGET_ROWS.find(arguments),
                 DELETION_THRESHOLD.get(arguments))
             .run();
-    TableIndex.names(table).forEach(name -> table.commit(new RefreshIndex(name)));
+    TableIndex.names(table).forEach(indexJob()::refresh);
     return Report.of(
         "fragments_removed BIGINT, fragments_added BIGINT, rows_rewritten BIGINT, version BIGINT",
         done.stream().mapToLong(group -> group.replaced().size()).sum(),
@@ -97,12 +100,72 @@ public record Maintenance(SparkSession spark, TableHandle table, Map<String, Str
 
   Report createIndex() {
     IndexSpec index = IndexPlanner.plan(spark, table.latest(), arguments);
-    table.commit(new CreateIndex(index));
+    IndexJob.Outcome built =
+        indexJob().create(latest -> IndexPlanner.plan(spark, latest, arguments));
     return Report.of(
-        "column STRING, index_type STRING, version BIGINT",
+        "column STRING, index_type STRING, version BIGINT, index_name STRING, fragments_indexed BIGINT",
         index.column(),
         index.kind().name(),
+        latestNumber(),
+        index.name(),
+        built.fragments());
+  }
+
+  Report refreshIndex() {
+    String name = existingIndex();
+    IndexJob.Outcome built = indexJob().refresh(name);
+    return Report.of(
+        "fragments_indexed BIGINT, segments_added BIGINT, index_name STRING, version BIGINT",
+        built.fragments(),
+        built.segments(),
+        name,
         latestNumber());
+  }
+
+  Report dropIndex() {
+    String name = existingIndex();
+    table.commit(new RecordDistances(SearchDistances::of));
+    table.commit(new DropIndex(name));
+    return Report.of(
+        "index_name STRING, status STRING, version BIGINT", name, "dropped", latestNumber());
+  }
+
+  Report showIndexes() {
+    return new Report(
+        StructType.fromDDL(
+            "name STRING, fields ARRAY<STRING>, index_type STRING, num_indexed_fragments BIGINT, num_indexed_rows BIGINT,"
+                + " num_unindexed_fragments BIGINT, num_unindexed_rows BIGINT, indexed_percent DOUBLE, num_segments INT, size_bytes BIGINT"),
+        IndexSummary.of(table).stream().map(Maintenance::describe).toList());
+  }
+
+  private IndexJob indexJob() {
+    return new IndexJob(spark, table, IndexOptions.SEGMENTS.find(arguments));
+  }
+
+  private String existingIndex() {
+    String name = IndexOptions.NAME.get(arguments);
+    List<String> names = TableIndex.names(table);
+    if (!names.contains(name)) {
+      throw new UsageException(
+          "The Lance table %s has no index '%s'. It has %s."
+              .formatted(table, name, names.isEmpty() ? "none" : names));
+    }
+    return name;
+  }
+
+  private static Row describe(IndexSummary index) {
+    long rows = index.indexedRows() + index.unindexedRows();
+    return RowFactory.create(
+        index.name(),
+        index.fields().toArray(String[]::new),
+        index.type(),
+        index.indexedFragments(),
+        index.indexedRows(),
+        index.unindexedFragments(),
+        index.unindexedRows(),
+        rows == 0 ? 100 : 100.0 * (double) index.indexedRows() / (double) rows,
+        index.segments(),
+        index.bytes().orElse(null));
   }
 
   private static Row describe(History.Entry entry, Map<String, Long> tags) {

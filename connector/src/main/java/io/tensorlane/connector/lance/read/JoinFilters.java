@@ -37,9 +37,9 @@ import org.apache.spark.sql.types.IntegralType;
 import scala.Option;
 
 /**
- * Gives a scan of wide rows the keys of a small side that it is joined with. Spark does so only
- * where that side has a filter and is broadcast, which a list of keys or the source of an upsert is
- * not.
+ * Gives a scan of wide rows, or one with a zone map, the keys of a small side that it is joined
+ * with. Spark does so only where that side has a filter and is broadcast, which a list of keys or
+ * the source of an upsert is not.
  */
 final class JoinFilters extends Rule<LogicalPlan> {
   /** Narrower rows are read as fast as they are looked for. */
@@ -82,7 +82,7 @@ final class JoinFilters extends Rule<LogicalPlan> {
     LogicalPlan large = sides.get(side);
     LogicalPlan small = sides.get(1 - side);
     ScanChain chain = ScanChain.of(large).orElse(null);
-    if (chain == null || small instanceof SharedRows || !pays(chain, small)) {
+    if (chain == null || small instanceof SharedRows || !isSmall(small, chain)) {
       return Optional.empty();
     }
     List<Key> keys =
@@ -93,6 +93,7 @@ final class JoinFilters extends Rule<LogicalPlan> {
                     key(equal.left(), equal.right(), chain, small)
                         .or(() -> key(equal.right(), equal.left(), chain, small))
                         .stream())
+            .filter(key -> pays(chain, key))
             .limit(MAX_FILTERS)
             .toList();
     if (keys.isEmpty()) {
@@ -114,18 +115,22 @@ final class JoinFilters extends Rule<LogicalPlan> {
     return Optional.of(join.withNewChildren(ScalaCollections.toSeq(sides)));
   }
 
-  private static boolean pays(ScanChain chain, LogicalPlan small) {
-    SQLConf conf = SQLConf.get();
+  private static boolean isSmall(LogicalPlan side, ScanChain chain) {
+    double bytes = (double) chain.scan().estimateStatistics().sizeInBytes().orElseThrow();
+    return SQLConf.get().dynamicPartitionPruningEnabled()
+        && chain.scan().takesFilters()
+        && (side.stats().sizeInBytes().toDouble() * LEAST_RATIO <= bytes
+            // Spark knows no size of what PySpark's createDataFrame makes.
+            || Plans.leaves(side)
+                .allMatch(leaf -> leaf instanceof LogicalRDD || leaf instanceof LocalRelation));
+  }
+
+  private static boolean pays(ScanChain chain, Key key) {
     Statistics scan = chain.scan().estimateStatistics();
     double bytes = (double) scan.sizeInBytes().orElseThrow();
-    return conf.dynamicPartitionPruningEnabled()
-        && chain.scan().takesFilters()
-        && bytes >= (double) conf.filesOpenCostInBytes() * LEAST_OPEN_COSTS
-        && bytes >= (double) scan.numRows().orElseThrow() * LEAST_ROW_BYTES
-        && (small.stats().sizeInBytes().toDouble() * LEAST_RATIO <= bytes
-            // Spark knows no size of what PySpark's createDataFrame makes.
-            || Plans.leaves(small)
-                .allMatch(leaf -> leaf instanceof LogicalRDD || leaf instanceof LocalRelation));
+    return (bytes >= (double) SQLConf.get().filesOpenCostInBytes() * LEAST_OPEN_COSTS
+            && bytes >= (double) scan.numRows().orElseThrow() * LEAST_ROW_BYTES)
+        || ZonePruning.canPrune(chain.scan().snapshot(), key.column.name());
   }
 
   private static Optional<Key> key(

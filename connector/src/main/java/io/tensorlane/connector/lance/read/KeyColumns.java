@@ -1,8 +1,6 @@
 package io.tensorlane.connector.lance.read;
 
 import io.tensorlane.connector.interop.ScalaCollections;
-import io.tensorlane.deserializer.arrow.ArrowBatch;
-import io.tensorlane.deserializer.arrow.RowChunk;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,13 +18,11 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /** The fields that some expressions read, and no others, as the rows to evaluate them on. */
 final class KeyColumns {
   final Projection projection;
   private final BoundBatch batch;
-  private @Nullable RowChunk chunk;
 
   KeyColumns(List<? extends Expression> expressions, List<Field> table) {
     Map<String, DataType> types = new LinkedHashMap<>();
@@ -61,15 +57,7 @@ final class KeyColumns {
 
   /** Visits the rows that a pass has kept of its batch, with their positions in that. */
   void forEach(ScanPass pass, ObjIntConsumer<UnsafeRow> visitor) {
-    ArrowBatch loaded = batch.load(pass);
-    RowChunk rows = chunk == null ? new RowChunk(loaded) : chunk;
-    chunk = rows;
-    rows.rewind();
-    for (int done = 0, count = rows.advance(); count > 0; done += count, count = rows.advance()) {
-      for (int row = 0; row < count; row++) {
-        visitor.accept(rows.row(row), loaded.position(done + row));
-      }
-    }
+    batch.forEachRow(pass, visitor);
   }
 
   private static void collect(

@@ -54,6 +54,10 @@ public record LanceReaderFactory(
     return new LanceReaderFactory(spec, projection, other, batchRows, columnar);
   }
 
+  LanceReaderFactory asRows() {
+    return new LanceReaderFactory(spec, projection, selection, batchRows, /* columnar= */ false);
+  }
+
   private TaskBatches batches(Partition task) {
     return new TaskBatches(Objects.requireNonNullElse(task.narrowed, this), task.rows);
   }

@@ -2,6 +2,7 @@ package io.tensorlane.connector.lance.read;
 
 import io.tensorlane.connector.interop.SessionHooks;
 import io.tensorlane.connector.scan.UnsafeRowScan;
+import io.tensorlane.format.UsageException;
 import io.tensorlane.format.arrow.Names;
 import io.tensorlane.lance.FieldPath;
 import io.tensorlane.lance.scan.Query;
@@ -88,6 +89,7 @@ public final class LanceScan
   /** The rules that tell a scan more than Spark does, for the active session. */
   public static void addHooks() {
     SessionHooks.addOptimization(new MergeRowNumbers());
+    SessionHooks.addOptimization(new TextConditions());
     SessionHooks.addOptimization(new Samples());
     SessionHooks.addOptimization(new SteadyTasks());
     SessionHooks.addOptimization(new RowHints());
@@ -103,8 +105,13 @@ public final class LanceScan
     return plan(readers).map(task -> new ReadTask(readers, task)).toList();
   }
 
-  public ReadTask asOneTask() {
-    return new ReadTask(readers, new RowSelection.WholeTable());
+  /** Its search, for other vectors. */
+  public NeighborSearch forEachQuery() {
+    return NeighborSearch.of(readers, snapshot);
+  }
+
+  Snapshot snapshot() {
+    return snapshot;
   }
 
   Selection selection() {
@@ -115,24 +122,29 @@ public final class LanceScan
     return new LanceScan(spark, snapshot, settings, readers.with(selection), streams, steadyTasks);
   }
 
+  /** Always as rows: Spark 4.3 seeds a sample of a union in another way if it gets vectors. */
   LanceScan withSteadyTasks() {
-    return new LanceScan(spark, snapshot, settings, readers, streams, /* steadyTasks= */ true);
+    return new LanceScan(
+        spark, snapshot, settings, readers.asRows(), streams, /* steadyTasks= */ true);
   }
 
   /** With the rows' addresses as its last column, unless it has them. */
   LanceScan withAddresses() {
-    RowMetadata address = RowMetadata._rowaddr;
-    if (List.of(readSchema().fieldNames()).contains(address.name())) {
-      return this;
-    }
-    Projection wider =
-        Projection.of(readSchema().add(address.name(), address.dataType()), snapshot.fields());
-    return new LanceScan(spark, snapshot, settings, readers.with(wider), streams, steadyTasks);
+    return with(readers.projection().with(RowMetadata._rowaddr, snapshot.fields()));
+  }
+
+  LanceScan with(Projection other) {
+    return new LanceScan(spark, snapshot, settings, readers.with(other), streams, steadyTasks);
+  }
+
+  LanceScan with(Query query) {
+    return new LanceScan(
+        spark, snapshot, settings, readers.with(spec().withQuery(query)), streams, steadyTasks);
   }
 
   /** Whether rows that are not wanted can be dropped without changing which others it gives. */
   boolean canDropRows() {
-    return spec().query() instanceof Query.Plain
+    return !(spec().query() instanceof Query.Nearest)
         && spec().limit() == ScanSpec.NO_LIMIT
         && selection().top() == null;
   }
@@ -242,6 +254,10 @@ public final class LanceScan
 
   /** Under the settings that Spark uses for files. */
   private Stream<RowSelection> plan(LanceReaderFactory scan) {
+    if (scan.projection().has(RowMetadata._score) && scan.spec().query() instanceof Query.Plain) {
+      throw new UsageException(
+          "_score needs lance_match, lance_match_phrase or lance_multi_match in the WHERE clause.");
+    }
     SQLConf conf = spark.sessionState().conf();
     int leastTasks =
         conf.filesMinPartitionNum().isDefined()
@@ -252,7 +268,12 @@ public final class LanceScan
             ? scan.spec()
                 .withFields(Names.of(snapshot.fields()).stream().map(FieldPath::of).toList())
             : scan.spec();
+    Selection selection = scan.selection();
+    Snapshot part = NamedRows.fragmentsOf(snapshot, selection.hints());
+    if (settings.useScalarIndex()) {
+      part = ZonePruning.fragmentsOf(part, Selection.concat(selection.filter(), selection.hints()));
+    }
     return new TaskPlanner(conf.filesMaxPartitionBytes(), conf.filesOpenCostInBytes(), leastTasks)
-        .plan(NamedRows.fragmentsOf(snapshot, scan.selection().hints()), sized).stream();
+        .plan(part, sized).stream();
   }
 }

@@ -15,6 +15,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.In;
 import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.types.FloatType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,7 @@ final class NamedRows {
             ? ScalaCollections.view(set.hset().toSeq()).stream()
             : operands.stream().skip(1).map(value -> ((Literal) value).value());
     return RowMetadata.named(column.name())
+        .filter(metadata -> !(metadata.dataType() instanceof FloatType))
         .filter(metadata -> !Names.of(table.fields()).contains(column.name()))
         .filter(metadata -> metadata != RowMetadata._rowid || table.hasAddressesAsIds())
         .map(

@@ -6,8 +6,8 @@ import io.tensorlane.deserializer.arrow.ArrowBatch;
 import io.tensorlane.deserializer.arrow.ArrowColumns;
 import io.tensorlane.format.arrow.FieldKeys;
 import io.tensorlane.format.arrow.Names;
+import io.tensorlane.format.arrow.SparkSchemas;
 import io.tensorlane.lance.FieldPath;
-import io.tensorlane.lance.scan.BatchStream;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,6 +52,12 @@ public record Projection(StructType columns, List<FieldPath> sources, List<Field
     return new Projection(columns, List.copyOf(sources), List.copyOf(fields));
   }
 
+  /** A stored column, and the rows' addresses. */
+  static Projection addressed(String column, List<Field> table) {
+    DataType type = SparkSchemas.typeOf(table.get(Names.of(table).indexOf(column)));
+    return of(new StructType().add(column, type), table).with(RowMetadata._rowaddr, table);
+  }
+
   /** The fields that a type keeps of a stored one, which is at that path. */
   private static List<FieldPath> partsOf(Field stored, DataType wanted, FieldPath path) {
     List<Field> children = stored.getChildren();
@@ -73,22 +79,34 @@ public record Projection(StructType columns, List<FieldPath> sources, List<Field
   }
 
   /** Binds to the fields that a scan really gives, so that no buffer is read as another type. */
-  ArrowBatch bind(BatchStream stream) {
-    Map<String, Integer> positions = stream.positions();
+  ArrowBatch bind(ScanPass pass) {
+    Map<String, Integer> positions = pass.stream.positions();
     List<ArrowBatch.Source> bound = new ArrayList<>();
     for (int i = 0; i < sources.size(); i++) {
       StructField column = columns.fields()[i];
       FieldPath source = sources.get(i);
       int position = requireNonNull(positions.get(source.column()), source::toString);
-      int shift = column.name().equals(RowMetadata._fragid.name()) ? Integer.SIZE : 0;
       bound.add(
           new ArrowBatch.Source(
               column.name(),
               position,
               source.equals(FieldPath.ROW_ID) || source.equals(FieldPath.ROW_ADDRESS)
-                  ? ArrowColumns.derived(column.dataType(), value -> value >>> shift)
-                  : ArrowColumns.of(stream.fields().get(position), column)));
+                  ? RowMetadata.valueOf(column.name()).column(pass.scores)
+                  : ArrowColumns.of(pass.stream.fields().get(position), column)));
     }
     return new ArrowBatch(bound);
+  }
+
+  /** A stored column of that name does not count. */
+  boolean has(RowMetadata metadata) {
+    int index = List.of(columns.fieldNames()).indexOf(metadata.name());
+    return index >= 0 && sources.get(index).equals(metadata.source());
+  }
+
+  /** With one more column at its end, unless it has that. */
+  Projection with(RowMetadata more, List<Field> table) {
+    return List.of(columns.fieldNames()).contains(more.name())
+        ? this
+        : of(columns.add(more.name(), more.dataType()), table);
   }
 }

@@ -1,12 +1,9 @@
 package io.tensorlane.connector.lance.read;
 
 import io.tensorlane.connector.interop.TaskNumbers;
-import io.tensorlane.lance.scan.Query;
 import io.tensorlane.lance.scan.RowSelection;
-import io.tensorlane.lance.scan.ScanSpec;
 import io.tensorlane.lance.snapshot.Snapshot;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -34,19 +31,6 @@ public record ReadTask(LanceReaderFactory readers, RowSelection task) implements
 
   public PartitionReader<InternalRow> open() {
     return readers.rows(task);
-  }
-
-  /** The rows of its search for another vector, the nearest first. */
-  public List<InternalRow> nearestTo(List<Float> vector) {
-    List<InternalRow> rows = new ArrayList<>();
-    ScanSpec spec = readers.spec();
-    try (RowReader reader =
-        readers.with(spec.withQuery(((Query.Nearest) spec.query()).to(vector))).rows(task)) {
-      while (reader.next()) {
-        rows.add(reader.get().copy());
-      }
-    }
-    return rows;
   }
 
   private Iterator<InternalRow> iterator() {

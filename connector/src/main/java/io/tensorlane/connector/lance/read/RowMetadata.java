@@ -1,6 +1,9 @@
 package io.tensorlane.connector.lance.read;
 
+import io.tensorlane.deserializer.arrow.ArrowColumn;
+import io.tensorlane.deserializer.arrow.ArrowColumns;
 import io.tensorlane.lance.FieldPath;
+import io.tensorlane.lance.scan.Hits;
 import java.util.Arrays;
 import java.util.Optional;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
@@ -14,7 +17,9 @@ public enum RowMetadata implements MetadataColumn {
   _rowaddr(
       DataTypes.LongType,
       "The fragment's id in the high 32 bits, and the row's offset in it in the low 32"),
-  _fragid(DataTypes.IntegerType, "The id of the row's fragment");
+  _fragid(DataTypes.IntegerType, "The id of the row's fragment"),
+  _score(DataTypes.FloatType, "How well the row meets the query's lance_match, by BM25"),
+  _distance(DataTypes.FloatType, "How far the row is from the vector of a search");
 
   @SuppressWarnings("ImmutableEnumChecker") // Spark's types are immutable.
   private final DataType type;
@@ -28,6 +33,22 @@ public enum RowMetadata implements MetadataColumn {
 
   public static Optional<RowMetadata> named(String name) {
     return Arrays.stream(values()).filter(column -> column.name().equals(name)).findAny();
+  }
+
+  /** Only a vector search has a distance, and it gives that as a plain column. */
+  public static MetadataColumn[] ofTable() {
+    return new MetadataColumn[] {_rowid, _rowaddr, _fragid, _score};
+  }
+
+  /** Works it out from its source. */
+  ArrowColumn column(Hits scores) {
+    return ArrowColumns.derived(
+        type,
+        switch (this) {
+          case _rowid, _rowaddr -> value -> value;
+          case _fragid -> Hits::fragmentOf;
+          case _score, _distance -> address -> Float.floatToRawIntBits(scores.scoreOf(address));
+        });
   }
 
   FieldPath source() {

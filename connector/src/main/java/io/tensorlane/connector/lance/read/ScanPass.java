@@ -6,6 +6,7 @@ import io.tensorlane.deserializer.arrow.ArrowBatch;
 import io.tensorlane.deserializer.arrow.ArrowData;
 import io.tensorlane.format.DataException;
 import io.tensorlane.lance.scan.BatchStream;
+import io.tensorlane.lance.scan.Hits;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -19,14 +20,19 @@ import org.jspecify.annotations.Nullable;
  */
 final class ScanPass implements AutoCloseable {
   final BatchStream stream;
+
+  /** What a search has worked out for the rows. */
+  final Hits scores;
+
   private final List<RowTest> tests;
   private final Projection projection;
   private @Nullable ArrowData data;
   private Optional<int[]> kept = Optional.empty();
 
   /** The stream gives the fields of the projection and of the tests. */
-  ScanPass(BatchStream stream, Projection projection, List<RowTest> tests) {
+  ScanPass(BatchStream stream, Projection projection, List<RowTest> tests, Hits scores) {
     this.stream = stream;
+    this.scores = scores;
     this.projection = projection;
     this.tests = tests;
   }

@@ -14,17 +14,17 @@ final class TaskBatches implements AutoCloseable {
   private final LanceMetrics metrics = new LanceMetrics();
   private final TaskScan task;
   private final BoundBatch batch;
-  private final TaskPlan plan;
+  private final Passes passes;
   private final ScanPass rows;
   private boolean closed;
 
   TaskBatches(LanceReaderFactory scan, RowSelection selection) {
     batch = new BoundBatch(scan.projection());
     task = new TaskScan(scan.spec().version(), selection);
-    plan = new TaskPlan(scan, task);
+    passes = new Passes(scan, task);
     boolean opened = false;
     try {
-      rows = plan.open();
+      rows = new TaskPlan(scan, passes).open();
       opened = true;
     } finally {
       if (!opened) {
@@ -59,7 +59,7 @@ final class TaskBatches implements AutoCloseable {
     if (!closed) {
       closed = true;
       try (task) {
-        plan.close();
+        passes.close();
       }
     }
   }

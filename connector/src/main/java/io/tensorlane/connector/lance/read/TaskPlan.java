@@ -3,16 +3,13 @@ package io.tensorlane.connector.lance.read;
 import static java.util.Objects.requireNonNull;
 
 import io.tensorlane.lance.FieldPath;
-import io.tensorlane.lance.jni.Resources;
-import io.tensorlane.lance.scan.BatchStream;
 import io.tensorlane.lance.scan.FoundRows;
+import io.tensorlane.lance.scan.Hits;
 import io.tensorlane.lance.scan.Query;
 import io.tensorlane.lance.scan.ScanSpec;
 import io.tensorlane.lance.scan.TaskScan;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -23,7 +20,7 @@ import org.apache.spark.sql.catalyst.expressions.IsNotNull;
  * Decides how a task reads its rows, by what its columns really take. Where that pays, a first pass
  * finds the rows from narrow columns, and a second fetches the others for those rows alone.
  */
-final class TaskPlan implements AutoCloseable {
+final class TaskPlan {
   /** Of all the bytes, the most that may be read twice, should every row meet the filter. */
   private static final double FILTER_SHARE = 0.5;
 
@@ -40,21 +37,26 @@ final class TaskPlan implements AutoCloseable {
   private final ScanSpec spec;
   private final Selection selection;
   private final TaskScan task;
-  private final Deque<ScanPass> passes = new ArrayDeque<>();
+  private final Passes passes;
 
-  TaskPlan(LanceReaderFactory scan, TaskScan task) {
+  TaskPlan(LanceReaderFactory scan, Passes passes) {
     this.scan = scan;
     this.spec = scan.spec();
     this.selection = scan.selection();
-    this.task = task;
+    this.passes = passes;
+    this.task = passes.task;
   }
 
   /** The pass that gives the scan's rows. */
   ScanPass open() {
-    if (spec.query() instanceof Query.Nearest) {
-      return add(new ScanPass(task.read(spec, scan.batchRows()), scan.projection(), List.of()));
-    } else if (!task.canFetch() || (spec.filter().isNone() && selection.equals(Selection.ALL))) {
-      return pass(scan.projection(), List.of(), List.of(), scan.batchRows());
+    if (spec.query() instanceof Query.Nearest search) {
+      Hits nearest =
+          new NearestRows(scan, task).find(List.of(Distances.toArray(search.vector()))).get(0);
+      return passes.fetch(scan.projection(), nearest, scan.batchRows());
+    }
+    Hits among = spec.query() instanceof Query.Text ? new MatchingText(scan, task).find() : null;
+    if (!task.canFetch() || (spec.filter().isNone() && selection.equals(Selection.ALL))) {
+      return passes.read(scan.projection(), List.of(), List.of(), among, scan.batchRows());
     }
     double wanted = task.storedRowBytes(spec.fields());
     double budget = wanted * HINT_SHARE - TEST_BYTES;
@@ -65,7 +67,7 @@ final class TaskPlan implements AutoCloseable {
             && hints.equals(selection.hints())
             && bytesOf(Selection.concat(hints, top.order())) <= budget;
     if (hints.isEmpty() && !ranks && !filterPays(wanted)) {
-      return pass(scan.projection(), List.of(), List.of(), scan.batchRows());
+      return passes.read(scan.projection(), List.of(), List.of(), among, scan.batchRows());
     }
 
     List<RowTest> tests =
@@ -75,16 +77,11 @@ final class TaskPlan implements AutoCloseable {
     Projection ids = RowFinder.ids(task.keyFor(fetched));
     ScanPass search =
         best == null
-            ? pass(ids, List.of(), tests, 0)
-            : pass(best.projection(), ids.fields(), tests, 0);
+            ? passes.read(ids, List.of(), tests, among, 0)
+            : passes.read(best.projection(), ids.fields(), tests, among, 0);
     FoundRows found = new RowFinder(search, ids, best, spec.limit());
-    return add(
-        new ScanPass(task.fetch(fetched, found, scan.batchRows()), scan.projection(), List.of()));
-  }
-
-  @Override
-  public void close() {
-    Resources.closeAll(passes, ScanPass::close);
+    return passes.fetch(
+        scan.projection(), found, among == null ? Hits.NONE : among, scan.batchRows());
   }
 
   /** Whether to look first for the rows of the filter and the samples. */
@@ -119,46 +116,5 @@ final class TaskPlan implements AutoCloseable {
 
   private double bytesOf(List<Expression> expressions) {
     return task.storedRowBytes(new KeyColumns(expressions, task.columns()).projection.fields());
-  }
-
-  /** Over the rows that meet the filter, the samples and some more tests. */
-  private ScanPass pass(
-      Projection projection, List<FieldPath> otherFields, List<RowTest> more, int batchRows) {
-    List<FieldPath> fields = new ArrayList<>(Selection.concat(projection.fields(), otherFields));
-    more.forEach(test -> fields.addAll(test.projection().fields()));
-    boolean lanceFilters = !spec.filter().isNone() && task.suitsFilter(spec.withFields(fields));
-    List<Expression> required =
-        Selection.concat(
-            lanceFilters ? List.of() : selection.filter(), selection.sampleConditions());
-    List<RowTest> tests = new ArrayList<>(more);
-    if (!required.isEmpty()) {
-      tests.add(0, new RowTest(required, false, task.columns()));
-      fields.addAll(tests.get(0).projection().fields());
-    }
-
-    ScanSpec all = ScanSpec.of(spec.version(), fields);
-    ScanSpec kept = lanceFilters ? all.withFilter(spec.filter()) : all;
-    ScanPass pass =
-        add(
-            new ScanPass(
-                task.read(tests.isEmpty() ? kept.withLimit(spec.limit()) : kept, batchRows),
-                projection,
-                tests));
-    if (!pass.stream.isMeasured() && (lanceFilters || !task.canFetch())) {
-      // It cannot start with a few rows.
-      try (ScanPass sample =
-          new ScanPass(
-              task.read(all.withLimit(BatchStream.SAMPLE_ROWS), BatchStream.SAMPLE_ROWS),
-              projection,
-              List.of())) {
-        pass.stream.measure(sample.next() ? sample.averageRowBytes() : 0);
-      }
-    }
-    return pass;
-  }
-
-  private ScanPass add(ScanPass pass) {
-    passes.add(pass);
-    return pass;
   }
 }

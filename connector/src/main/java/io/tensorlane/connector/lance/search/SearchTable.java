@@ -1,15 +1,9 @@
 package io.tensorlane.connector.lance.search;
 
-import io.tensorlane.connector.lance.options.LanceOptions;
-import io.tensorlane.connector.lance.read.LanceScan;
-import io.tensorlane.connector.lance.read.Projection;
-import io.tensorlane.connector.lance.read.ScanSettings;
-import io.tensorlane.lance.FieldPath;
-import io.tensorlane.lance.scan.Filter;
+import io.tensorlane.connector.lance.read.Prefilter;
+import io.tensorlane.connector.lance.read.RowMetadata;
 import io.tensorlane.lance.scan.Query;
-import io.tensorlane.lance.scan.ScanSpec;
 import io.tensorlane.lance.snapshot.Snapshot;
-import java.util.Map;
 import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
@@ -22,11 +16,12 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /**
- * The rows that each task finds nearest, with their distances. It takes no filter or limit from
- * Spark, which would move it ahead of the search.
+ * The rows that each task finds nearest, with their ids and distances. It takes no filter or limit
+ * from Spark, which would move it ahead of the search.
  */
-record SearchTable(SparkSession spark, Snapshot table, Query.Nearest nearest, Filter filter)
+record SearchTable(SparkSession spark, Snapshot table, Query.Nearest nearest, Prefilter filter)
     implements SupportsRead {
+
   @Override
   public String name() {
     return table.table().toString();
@@ -35,7 +30,10 @@ record SearchTable(SparkSession spark, Snapshot table, Query.Nearest nearest, Fi
   @Override
   @SuppressWarnings("deprecation") // Spark derives columns() from it.
   public StructType schema() {
-    return table.columns().add(FieldPath.DISTANCE.column(), DataTypes.FloatType);
+    return table
+        .columns()
+        .add(RowMetadata._rowid.name(), DataTypes.LongType, false)
+        .add(RowMetadata._distance.name(), DataTypes.FloatType);
   }
 
   @Override
@@ -55,7 +53,7 @@ record SearchTable(SparkSession spark, Snapshot table, Query.Nearest nearest, Fi
 
       @Override
       public Scan build() {
-        return scan(columns);
+        return filter.search(spark, table, columns, nearest);
       }
     };
   }
@@ -63,16 +61,5 @@ record SearchTable(SparkSession spark, Snapshot table, Query.Nearest nearest, Fi
   @Override
   public String toString() {
     return name();
-  }
-
-  LanceScan scan(StructType columns) {
-    Projection projection = Projection.of(columns, table.fields());
-    return new LanceScan(
-        spark,
-        table,
-        projection,
-        ScanSpec.of(table.version(), projection.fields()).withFilter(filter).withQuery(nearest),
-        ScanSettings.parse(Map.of(LanceOptions.COLUMNAR.key(), "false")),
-        null);
   }
 }

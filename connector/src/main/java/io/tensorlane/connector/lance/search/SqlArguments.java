@@ -4,12 +4,10 @@ import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.interop.SessionFunctions;
 import io.tensorlane.format.UsageException;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.CatalystTypeConverters;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -25,12 +23,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class SqlArguments {
   private final String function;
-  private final Map<String, Object> values = new HashMap<>();
+  private final SparkSession spark;
+  private final Map<String, Expression> given = new HashMap<>();
 
+  /** The map gives the parameter for each name that an argument may have. */
   SqlArguments(
-      SparkSession spark, String function, List<String> parameters, List<Expression> arguments) {
+      SparkSession spark,
+      String function,
+      List<String> positional,
+      Map<String, String> parameters,
+      List<Expression> arguments) {
+    this.spark = spark;
     this.function = function;
-    Set<String> seen = new HashSet<>();
     boolean named = false;
     for (int i = 0; i < arguments.size(); i++) {
       Expression value = arguments.get(i);
@@ -40,31 +44,42 @@ final class SqlArguments {
         name = argument.key().toLowerCase(Locale.ROOT);
         value = argument.value();
       } else {
-        name = named || i >= parameters.size() ? "number " + (i + 1) : parameters.get(i);
+        name = named || i >= positional.size() ? "number " + (i + 1) : positional.get(i);
       }
-      if (!parameters.contains(name)) {
+      if (!parameters.containsKey(name)) {
         throw new UsageException(
-            "%s has no place for the argument %s. It takes %s, in this order or by name."
-                .formatted(function, name, parameters));
-      } else if (!seen.add(name)) {
-        throw new UsageException("%s was given %s twice.".formatted(function, name));
+            "%s has no place for the argument %s. It takes %s in this order, and by name %s."
+                .formatted(function, name, positional, parameters.keySet()));
+      } else if (given.put(parameters.get(name), value) != null) {
+        throw new UsageException(
+            "%s was given %s twice.".formatted(function, parameters.get(name)));
       }
-      values.put(name, evaluate(spark, name, value));
+      if (value.containsPattern(TreePattern.CTE())) {
+        throw new UsageException(
+            "The argument %s of %s cannot read from a WITH clause. Use a subquery or a view."
+                .formatted(name, function));
+      }
     }
+  }
+
+  /** Present if the argument is of the rows on the left of a lateral join. */
+  Optional<Expression> outerColumn(String name) {
+    return Optional.ofNullable(given.get(name)).filter(SubExprUtils::containsOuter);
+  }
+
+  Optional<Object> valueOf(String name) {
+    return Optional.ofNullable(given.get(name)).map(value -> evaluate(name, value));
   }
 
   Optional<String> text(String name) {
     return typed(name, "a string", String.class::isInstance).map(Object::toString);
   }
 
-  Optional<Long> wholeNumber(String name) {
-    return typed(name, "a whole number", SqlArguments::isWhole)
-        .map(value -> ((Number) value).longValue());
-  }
-
   Optional<String> textOrWholeNumber(String name) {
     return typed(
-            name, "a whole number or a string", value -> value instanceof String || isWhole(value))
+            name,
+            "a whole number or a string",
+            value -> value instanceof String || SearchSettings.Kind.WHOLE.fits(value))
         .map(Object::toString);
   }
 
@@ -84,29 +99,18 @@ final class SqlArguments {
 
   private Optional<Object> typed(
       String name, String kind, java.util.function.Predicate<Object> fits) {
-    Object value = values.get(name);
+    Object value = valueOf(name).orElse(null);
     if (value != null && !fits.test(value)) {
       throw new UsageException("The argument %s of %s must be %s.".formatted(name, function, kind));
     }
     return Optional.ofNullable(value);
   }
 
-  private static boolean isWhole(Object value) {
-    return value instanceof Long
-        || value instanceof Integer
-        || value instanceof Short
-        || value instanceof Byte;
-  }
-
   /** Anything but a constant, such as a subquery, takes a job. */
-  private @Nullable Object evaluate(SparkSession spark, String name, Expression expression) {
+  private @Nullable Object evaluate(String name, Expression expression) {
     if (SubExprUtils.containsOuter(expression)) {
       throw new UsageException(
-          "The argument %s of %s cannot be a column. To search for each row of a table, use LanceTable's nearestJoin."
-              .formatted(name, function));
-    } else if (expression.containsPattern(TreePattern.CTE())) {
-      throw new UsageException(
-          "The argument %s of %s cannot read from a WITH clause. Use a subquery or a view."
+          "The argument %s of %s cannot be a column. Only the query_vector of vector_search can."
               .formatted(name, function));
     }
     Object value =

@@ -201,7 +201,7 @@ public final class SparkTable
 
   @Override
   public MetadataColumn[] metadataColumns() {
-    return RowMetadata.values();
+    return RowMetadata.ofTable();
   }
 
   /** Plans that hold this table go on reading its columns. */

@@ -1,0 +1,98 @@
+package io.tensorlane.connector.lance.read;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tensorlane.connector.interop.CaseClasses;
+import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.format.arrow.Names;
+import io.tensorlane.lance.index.TextIndex;
+import io.tensorlane.lance.scan.Query;
+import io.tensorlane.lance.scan.TextMatch;
+import io.tensorlane.lance.snapshot.Snapshot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.ApplyFunctionExpression;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+
+/** Turns the calls of a {@link TextFunction} in a filter into the search of the scan beneath. */
+final class TextConditions extends Rule<LogicalPlan> {
+  @Override
+  public LogicalPlan apply(LogicalPlan original) {
+    LogicalPlan plan = original.mapChildren(this::apply);
+    LogicalPlan searched = plan instanceof Filter filter ? searched(filter) : plan;
+    searched
+        .expressions()
+        .foreach(
+            expression ->
+                expression.exists(
+                    part -> {
+                      if (functionOf(part).isPresent()) {
+                        throw functionOf(part).get().misplaced();
+                      }
+                      return false;
+                    }));
+    return searched;
+  }
+
+  private static LogicalPlan searched(Filter filter) {
+    Map<Boolean, List<Expression>> byKind =
+        ScanChain.conjuncts(filter.condition())
+            .collect(Collectors.partitioningBy(part -> functionOf(part).isPresent()));
+    List<Expression> calls = requireNonNull(byKind.get(true));
+    ScanChain chain =
+        calls.isEmpty()
+            ? null
+            : ScanChain.of(filter.child()).filter(each -> each.scan().canDropRows()).orElse(null);
+    if (chain == null) {
+      return filter;
+    }
+    List<List<TextMatch>> conditions = new ArrayList<>();
+    if (chain.scan().spec().query() instanceof Query.Text earlier) {
+      conditions.addAll(earlier.conditions());
+    }
+    calls.forEach(call -> conditions.add(matchesOf(call, chain)));
+    LogicalPlan rows =
+        ScanChain.replace(
+            filter.child(),
+            CaseClasses.replace(
+                chain.relation(), chain.scan(), chain.scan().with(new Query.Text(conditions))));
+    return requireNonNull(byKind.get(false)).stream()
+        .reduce(And::new)
+        .<LogicalPlan>map(others -> new Filter(others, rows))
+        .orElse(rows);
+  }
+
+  private static List<TextMatch> matchesOf(Expression call, ScanChain chain) {
+    TextFunction function = functionOf(call).orElseThrow();
+    Snapshot table = chain.scan().snapshot();
+    List<TextMatch> matches = new ArrayList<>();
+    for (Expression argument : ScalaCollections.toList(call.children())) {
+      String name = chain.scannedColumn(argument).orElseThrow(function::misplaced).name();
+      String column =
+          table.fields().get(Names.indexOf(Names.of(table.fields()), name, false)).getName();
+      matches.add(
+          new TextMatch(
+                  column,
+                  TextIndex.of(table.version(), column),
+                  function.text(),
+                  function.mode(),
+                  function.boosts().get(matches.size()))
+              .checked());
+    }
+    return matches;
+  }
+
+  private static Optional<TextFunction> functionOf(Expression expression) {
+    return expression instanceof ApplyFunctionExpression call
+            && call.function() instanceof TextFunction function
+        ? Optional.of(function)
+        : Optional.empty();
+  }
+}

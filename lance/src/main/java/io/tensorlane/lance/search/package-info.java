@@ -1,0 +1,2 @@
+/** Builds the segments of indexes, and finds rows by them. */
+package io.tensorlane.lance.search;
