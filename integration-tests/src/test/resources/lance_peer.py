@@ -72,10 +72,54 @@ def write_misread(path):
     lance.write_dataset(pa.table({"id": range(90), "v": vectors, "c": structs}), path, data_storage_version="2.1")
 
 
-def write_blobs(path):
+def write_blobs(path, version):
     video = pa.field("video", pa.large_binary(), metadata={"lance-encoding:blob": "true"})
-    table = pa.table({"id": [0, 1, 2], "video": [b"a", b"", b"c"]}, pa.schema([("id", pa.int64()), video]))
-    lance.write_dataset(table, path, max_rows_per_file=1)
+    videos = [b"", None, b"a", b"", None, b"bc"]
+    table = pa.table({"id": range(6), "video": videos}, pa.schema([("id", pa.int64()), video]))
+    lance.write_dataset(table, path, max_rows_per_file=4, data_storage_version=version)
+
+
+def blobs(path, name):
+    table = lance.dataset(path)
+    found = table.to_table(columns=["id"], with_row_id=True).sort_by("id")
+    print([blob.read() for blob in table.take_blobs(name, ids=found["_rowid"].to_pylist())])
+
+
+def write_unusual(path, version):
+    from lance.arrow import bfloat16_array
+
+    kinds = ["dog", None, "cat", "dog"]
+    table = pa.table(
+        {
+            "id": range(4),
+            "kind": pa.array(kinds).dictionary_encode().cast(pa.dictionary(pa.int8(), pa.string())),
+            "s": pa.StructArray.from_arrays([pa.array([7, 7, 8, None]).dictionary_encode(), pa.nulls(4)], ["n", "z"]),
+            "doc": pa.array([None, '{"a":1}', "[]", '"x"'], pa.json_()),
+            "nothing": pa.nulls(4),
+            "brain": bfloat16_array([1.5, -2, 0, 256]),
+        }
+    )
+    lance.write_dataset(table, path, max_rows_per_file=2, data_storage_version=version)
+
+
+def types(path):
+    print(", ".join(f"{field.name}: {field.type}" for field in lance.dataset(path).schema))
+
+
+def values(path, *names):
+    table = lance.dataset(path).to_table(columns=["id", *names]).sort_by("id")
+    print([table[name].to_pylist() for name in names])
+
+
+def find(path, condition, words, vector):
+    table = lance.dataset(path)
+    nearest = {"column": "v", "q": [float(value) for value in vector.split(",")], "k": 1, "refine_factor": 50}
+    for found in (
+        table.to_table(filter=condition),
+        table.to_table(full_text_query=words),
+        table.to_table(nearest=nearest),
+    ):
+        print(sorted(found["id"].to_pylist()))
 
 
 def sorted_rows(path):

@@ -112,7 +112,7 @@ final class MaintenanceCommand extends SparkCommand {
           .build();
     }
     boolean onByDefault = argument.option().byDefault().filter(Boolean.TRUE::equals).isPresent();
-    String flag = "--" + key.replace('_', '-');
+    String flag = "--" + key.replaceAll("_|(?=[A-Z])", "-").toLowerCase(Locale.ROOT);
     OptionSpec.Builder option =
         key.equals("limit") ? OptionSpec.builder("-n", flag) : OptionSpec.builder(flag);
     return argument.sqlType().equals("BOOLEAN")
@@ -130,6 +130,7 @@ final class MaintenanceCommand extends SparkCommand {
                     + argument
                         .option()
                         .byDefault()
+                        .filter(value -> !(value instanceof List))
                         .map(value -> " By default " + value + ".")
                         .orElse(""))
             .build();

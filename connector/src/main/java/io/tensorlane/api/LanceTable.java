@@ -139,19 +139,44 @@ public final class LanceTable {
   /**
    * Adds the other columns of a DataFrame that selects {@code _rowaddr} from this table. Only their
    * files are written. A row that the DataFrame lacks gets nulls.
+   *
+   * @return one row of counts
    */
-  public void addColumns(Dataset<Row> values) {
-    addColumns(values, Map.of());
+  public Dataset<Row> addColumns(Dataset<Row> values) {
+    return addColumns(values, Map.of());
   }
 
   /**
    * Adds a DataFrame's columns.
    *
    * @param options {@code key}, a column of both by which to match rows in place of {@code
-   *     _rowaddr}, and {@code vectorColumns}
+   *     _rowaddr}, {@code columns}, {@code vectorColumns} and {@code blobColumns}
+   * @return one row of counts
    */
-  public void addColumns(Dataset<Row> values, Map<String, ?> options) {
-    Backfill.run(values, current().table(), texts(options));
+  public Dataset<Row> addColumns(Dataset<Row> values, Map<String, ?> options) {
+    OptionSet.requireOnly(Action.ADD_COLUMNS.namedOptions(), texts(options), "addColumns");
+    return Backfill.add(values, current().table(), texts(options)).toDF(spark);
+  }
+
+  /**
+   * Gives columns the values of a DataFrame that selects {@code _rowaddr} from this table. Only
+   * their files are written. A row that the DataFrame lacks keeps its values.
+   *
+   * @return one row of counts
+   */
+  public Dataset<Row> updateColumns(Dataset<Row> values) {
+    return updateColumns(values, Map.of());
+  }
+
+  /**
+   * Gives columns the values of a DataFrame.
+   *
+   * @param options {@code key} and {@code columns}, as for {@link #addColumns}
+   * @return one row of counts
+   */
+  public Dataset<Row> updateColumns(Dataset<Row> values, Map<String, ?> options) {
+    OptionSet.requireOnly(Action.UPDATE_COLUMNS.namedOptions(), texts(options), "updateColumns");
+    return Backfill.update(values, current().table(), texts(options)).toDF(spark);
   }
 
   /** Compacts with the default options. */

@@ -6,6 +6,32 @@ import org.junit.jupiter.api.Test;
 
 class TableCommandsTest extends CommandTestBase {
   @Test
+  void changesColumnsAndIndexes() {
+    store("SELECT id, 'old' AS label FROM range(0, 4, 1, 2)", "lance", "t");
+
+    assertThat(
+            succeeds(
+                    "add-columns",
+                    "~/t",
+                    "SELECT id, array(1F) AS v FROM range(3)",
+                    "--key",
+                    "id",
+                    "--vector-columns",
+                    "v:1:float16")
+                .out())
+        .containsPattern("rows_matched.*\\n(.*\\n)?3 +2 +2");
+    succeeds("update-columns", "~/t", "SELECT 1L AS id, 'Cats' AS label", "--key", "id");
+    succeeds("create-index", "~/t", "label", "fts", "--name", "words", "--stem", "false");
+    assertThat(succeeds("show-indexes", "~/t").out())
+        .containsPattern("words +\\[label] +INVERTED +2 +4 ");
+    assertThat(ids(read("lance", "t").where("lance_match(label, 'cats')"))).containsExactly(1L);
+    assertThat(ids(read("lance", "t").where("lance_match(label, 'cat')"))).isEmpty();
+    succeeds("refresh-index", "~/t", "words");
+    succeeds("drop-index", "~/t", "words");
+    assertThat(fails(2, "drop-index", "~/t", "words")).contains("no index 'words'");
+  }
+
+  @Test
   void maintainsATable() {
     store("SELECT id FROM range(0, 30, 1, 3)", "lance", "my table");
     assertThat(succeeds("create-tag", "~/my table", "first").err()).contains("version 1 as first");

@@ -184,6 +184,11 @@ public abstract class LanceTestBase extends LocalSparkTest {
     }
   }
 
+  /** What the first scan of a query reads, by the metric of the SQL tab. */
+  long bytesReadBy(Dataset<Row> query) {
+    return runScan(query).metrics().apply("lanceBytesRead").value();
+  }
+
   static String plan(Dataset<Row> query) {
     return query.queryExecution().executedPlan().toString();
   }

@@ -1,16 +1,24 @@
 package io.tensorlane.lance;
 
+import io.tensorlane.lance.jni.ArrowMemory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Row;
 import org.lance.CommitBuilder;
@@ -30,6 +38,7 @@ import org.lance.index.scalar.ScalarIndexParams;
 import org.lance.index.vector.IvfBuildParams;
 import org.lance.index.vector.VectorIndexParams;
 import org.lance.index.vector.VectorTrainer;
+import org.lance.ipc.ScanOptions;
 import org.lance.operation.Merge;
 import org.lance.operation.Operation;
 import org.lance.operation.Update;
@@ -59,6 +68,51 @@ public record OtherClient(String path) {
                         model.getSchema(),
                         new WriteParams.Builder().withEnableStableRowIds(true).build())
                     .close());
+  }
+
+  /** Each row's id, and the versions that made it and last changed it. */
+  List<String> rowVersions() {
+    List<String> columns =
+        List.of("_rowid", "_row_created_at_version", "_row_last_updated_at_version");
+    List<String> rows = new ArrayList<>();
+    run(
+        table -> {
+          try (ArrowReader batches =
+              table.newScan(new ScanOptions.Builder().columns(columns).build()).scanBatches()) {
+            while (batches.loadNextBatch()) {
+              batches
+                  .getVectorSchemaRoot()
+                  .contentToTSVString()
+                  .lines()
+                  .skip(1)
+                  .forEach(row -> rows.add(row.replace('\t', ' ')));
+            }
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
+    return rows.stream().sorted().toList();
+  }
+
+  /** An empty table of format 2.2, with an id and its kind of blobs. */
+  void createWithBlobStructs() {
+    Field blob =
+        new Field(
+            "video",
+            new FieldType(
+                true,
+                ArrowType.Struct.INSTANCE,
+                null,
+                Map.of("ARROW:extension:name", "lance.blob.v2")),
+            List.of(
+                Field.nullable("data", ArrowType.LargeBinary.INSTANCE),
+                Field.nullable("uri", ArrowType.Utf8.INSTANCE)));
+    Dataset.create(
+            ArrowMemory.root(),
+            path,
+            new Schema(List.of(Field.nullable("id", new ArrowType.Int(64, true)), blob)),
+            new WriteParams.Builder().withDataStorageVersion("2.2").build())
+        .close();
   }
 
   void index(String column, String type) {

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.tensorlane.api.LanceTable;
 import io.tensorlane.api.VectorSearch;
 import io.tensorlane.support.Python;
 import java.util.Collections;
@@ -123,10 +122,9 @@ class PythonTest extends LanceTestBase {
         .containsExactly("{'id':1,'doc':'{\\'a\\':1}'}", "{'id':2,'kind':'cat','doc':'[]'}");
     assertThatThrownBy(() -> load().select("clock").collectAsList())
         .hasMessageContainingAll("'clock'", "Time(SECOND");
-    assertThatThrownBy(() -> load().select("video").collectAsList())
-        .hasMessageContainingAll("'video'", "blob");
-    assertThatThrownBy(() -> append("SELECT 3L AS id"))
-        .hasMessageContainingAll("'kind'", "dictionary");
+    append("SELECT 3L AS id, 'dog' AS kind");
+    assertThat(text(load().where("id > 1").select("kind", "video")))
+        .containsExactly("{cat, c}", "{dog, null}");
   }
 
   @Test
@@ -158,12 +156,5 @@ class PythonTest extends LanceTestBase {
     List<String> before = text(load());
     assertThat(table().optimize().first().getLong(0)).isEqualTo(2);
     assertThat(text(load())).isEqualTo(before);
-
-    String blobs = folder.resolve("blobs.lance").toString();
-    Python.run(folder, "lance_peer.py", "write_blobs", blobs);
-    assertThatThrownBy(LanceTable.forPath(spark, blobs)::optimize)
-        .hasMessageContainingAll("'video'", "blobs");
-    spark.sql("DELETE FROM lance.`" + blobs + "` WHERE id = 0");
-    assertThat(ids(reader().load(blobs))).containsExactly(1L, 2L);
   }
 }

@@ -57,6 +57,7 @@ class RandomFilterTest extends LanceTestBase {
     "nobody, none",
     "connector, BTREE",
     "connector, BITMAP",
+    "connector, ZONEMAP",
     "segments, BTREE",
     "segments, ZONEMAP",
     "python, BTREE BITMAP ZONEMAP",
@@ -78,14 +79,11 @@ class RandomFilterTest extends LanceTestBase {
     check(PREDICATES);
     checkRanges();
 
-    // The connector refuses to change rows that have stable ids.
-    if (!stable) {
-      String condition = "c3 <= 0 AND id > 120";
-      sql("DELETE FROM $t WHERE " + condition);
-      rows = rows.where("(" + condition + ") IS NOT TRUE");
-      table().optimize(Map.of("target_rows_per_fragment", data.pick(List.of(100, 1000))));
-      check(PREDICATES / 2);
-    }
+    String condition = "c3 <= 0 AND id > 120";
+    sql("DELETE FROM $t WHERE " + condition);
+    rows = rows.where("(" + condition + ") IS NOT TRUE");
+    table().optimize(Map.of("target_rows_per_fragment", data.pick(List.of(100, 1000))));
+    check(PREDICATES / 2);
     assertThat(pushed).isGreaterThan(queries / 2);
     if (builder.equals("nobody")) {
       columns.keySet().forEach(column -> checkTopRows(load(), rows, column, column));
@@ -124,7 +122,11 @@ class RandomFilterTest extends LanceTestBase {
       String kind = data.pick(kinds);
       DataType type = columns.get(column);
       if (builder.equals("connector")) {
-        table().createIndex(column, type instanceof BinaryType ? "BTREE" : kind);
+        table()
+            .createIndex(
+                column,
+                type instanceof BinaryType ? "BTREE" : kind,
+                Map.of("num_segments", 1 + i % 3));
       } else if (!(type instanceof DecimalType || type instanceof BinaryType)) {
         switch (builder) {
           case "segments" -> new OtherClient(path()).indexInSegments(column, kind);

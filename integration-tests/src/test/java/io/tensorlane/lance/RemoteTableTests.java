@@ -124,6 +124,31 @@ abstract class RemoteTableTests extends LanceTestBase {
   }
 
   @Test
+  void keepsBlobsAndSegmentsOfIndexes() {
+    Dataset<Row> rows =
+        spark
+            .range(0, 300, 1, 3)
+            .selectExpr(
+                "id",
+                "binary(repeat('x', int(id))) AS video",
+                "concat('w', id) AS text",
+                "array(float(id), 0F) AS Emb");
+    writer(rows).option("blobColumns", "video").option("vectorColumns", "emb:2").save(path());
+    Map.of("text", "INVERTED", "Emb", "IVF_PQ", "id", "ZONEMAP")
+        .forEach((column, type) -> table().createIndex(column, type, Map.of("num_segments", 2)));
+    table().updateColumns(rows.where("id < 100").select("id", "Emb"), Map.of("key", "id"));
+    assertThat(table().refreshIndex("Emb_idx").first().getLong(0)).isPositive();
+
+    assertSameRows(load(), rows);
+    assertSameRows(table().search("w250").drop("_score"), rows.where("id = 250"));
+    assertSameRows(
+        table().vectorSearch("emb").numResults(1).nearestTo(new float[] {7, 0}).drop("_distance"),
+        load().where("id = 7"));
+    assertThat(table().indexes().where("size_bytes > 0 AND num_unindexed_rows = 0").count())
+        .isEqualTo(3);
+  }
+
+  @Test
   void aCatalogKeepsATableThroughItsWholeLife() throws Exception {
     spark.conf().set("spark.sql.catalog.store", LanceCatalog.class.getName());
     spark.conf().set("spark.sql.catalog.store.root", path());

@@ -6,12 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tensorlane.api.CommitConflictException;
 import io.tensorlane.api.LanceTable;
 import io.tensorlane.connector.interop.ScalaCollections;
-import io.tensorlane.lance.jni.ArrowMemory;
 import java.io.IOException;
 import java.util.List;
-import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.BeforeEach;
@@ -19,7 +15,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.lance.WriteParams;
 
 @Tag("smoke")
 class RowChangeTest extends LanceTestBase {
@@ -137,21 +132,42 @@ class RowChangeTest extends LanceTestBase {
   }
 
   @Test
-  void aTableWithStableRowIdsIsRefused() {
+  void rowsKeepTheirStableIdsAndVersions() {
+    writer("SELECT 0L AS id, '' AS x").save(path() + "-model");
     String stable = folder.resolve("stable.lance").toString();
-    org.lance.Dataset.create(
-            ArrowMemory.root(),
-            stable,
-            new Schema(List.of(Field.nullable("id", new ArrowType.Int(64, true)))),
-            new WriteParams.Builder().withEnableStableRowIds(true).build())
-        .close();
-    sql("INSERT INTO lance.`" + stable + "` VALUES 1, 2");
-    assertThat(failureOf("DELETE FROM lance.`" + stable + "` WHERE id = 1"))
-        .contains("stable row ids");
-    assertThatThrownBy(LanceTable.forPath(spark, stable)::optimize)
-        .hasMessageContaining("stable row ids");
-    sql("ALTER TABLE lance.`" + stable + "` ADD COLUMN y INT");
-    assertThat(ids(reader().load(stable))).containsExactly(1L, 2L);
+    String name = "lance.`" + stable + "`";
+    new OtherClient(stable).createWithStableRowIds(path() + "-model");
+    LanceTable table = LanceTable.forPath(spark, stable);
+    sql("INSERT INTO " + name + " SELECT id, 'a' FROM range(0, 4, 1, 1)");
+    table.createIndex("id", "BTREE");
+    sql("INSERT INTO " + name + " SELECT id, 'b' FROM range(4, 8, 1, 1)");
+
+    sql("DELETE FROM " + name + " WHERE id = 1");
+    sql("UPDATE " + name + " SET x = 'u' WHERE id IN (0, 5)");
+    sql(
+        "MERGE INTO "
+            + name
+            + " t USING (SELECT id, 'm' AS x FROM range(7, 9)) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
+    table.updateColumns(table.toDF().where("id = 2").selectExpr("_rowaddr", "'c' AS x"));
+
+    List<String> rows =
+        List.of(
+            "{0, u, 0}",
+            "{2, c, 2}",
+            "{3, a, 3}",
+            "{4, b, 4}",
+            "{5, u, 5}",
+            "{6, b, 6}",
+            "{7, m, 7}",
+            "{8, m, 8}");
+    assertThat(text(table.toDF().select("id", "x", "_rowid").sort("id"))).isEqualTo(rows);
+    List<String> versions = new OtherClient(stable).rowVersions();
+    assertThat(versions).contains("4 4 4", "5 4 6", "8 7 7");
+
+    assertThat(table.optimize().first().getLong(0)).isGreaterThan(4);
+    assertThat(text(table.toDF().select("id", "x", "_rowid").sort("id"))).isEqualTo(rows);
+    assertThat(new OtherClient(stable).rowVersions()).isEqualTo(versions);
+    assertThat(new OtherClient(stable).<Long>get(sdk -> sdk.countRows("id < 6"))).isEqualTo(5);
   }
 
   @Test

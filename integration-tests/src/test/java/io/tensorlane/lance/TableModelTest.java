@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
@@ -46,6 +47,13 @@ class TableModelTest extends LanceTestBase {
         "STRUCT<n: BIGINT>",
         "if(%1$s IS NULL, null, named_struct('n', %1$s))",
         "if(%1$s IS NULL, null, nvl(%1$s.n, -1))"),
+    /** Stored as blobs by a backfill. The number 2 is empty. */
+    BYTES(
+        "BINARY",
+        "binary(if(%1$s = 2, '', string(%1$s)))",
+        "if(length(%1$s) = 0, 2, bigint(string(%1$s)))"),
+    /** Stored as vectors by a backfill. */
+    VECTOR("ARRAY<FLOAT>", "if(%1$s IS NULL, null, array(0F, float(%1$s)))", "bigint(%s[1])"),
     /** So wide that a scan looks for its rows before it fetches them. */
     WIDE(
         "STRUCT<n: BIGINT, pad: STRING>",
@@ -121,6 +129,11 @@ class TableModelTest extends LanceTestBase {
             this::replaceRange,
             this::addColumn,
             this::backfill,
+            this::backfill,
+            this::updateColumn,
+            this::updateColumn,
+            this::index,
+            this::refreshOrDropIndex,
             this::rename,
             this::dropColumn,
             this::optimize,
@@ -141,11 +154,14 @@ class TableModelTest extends LanceTestBase {
             this::otherClient);
     for (int step = 0; step < STEPS; step++) {
       long before = latestVersion();
+      Model unchanged = model.copy();
       List<String> columns = List.copyOf(model.columns.keySet());
       List<Kind> kinds = List.copyOf(model.columns.values());
       operations.get(step == 0 ? 0 : random.nextInt(operations.size())).run();
-      LongStream.rangeClosed(before + 1, latestVersion())
-          .forEach(version -> versions.put(version, model.copy()));
+      // A change may first record the distance of an index that it drops.
+      LongStream.range(before + 1, latestVersion())
+          .forEach(version -> versions.put(version, unchanged));
+      versions.put(latestVersion(), model.copy());
       if (!columns.equals(List.copyOf(model.columns.keySet()))
           || !kinds.equals(List.copyOf(model.columns.values()))) {
         register();
@@ -156,13 +172,19 @@ class TableModelTest extends LanceTestBase {
       }
       assertFilters(spark.table(pick(names)));
       assertSelects(spark.table(pick(names)));
+      assertSearches();
     }
     versions.forEach(
         (version, old) -> assertMatches(reader().option("version", version).load(path()), old));
     assertThat(table().history().count()).isEqualTo(versions.size());
     if (System.getProperty(Python.PROPERTY) != null) {
+      // Python's scan gives the places of blobs.
+      List.copyOf(model.columns.keySet()).stream()
+          .filter(column -> model.columns.get(column) == Kind.BYTES)
+          .forEach(this::drop);
       assertThat(
               Python.run(folder, "lance_peer.py", "sorted_rows", path())
+                  .replaceAll("(\\d)\\.0", "$1")
                   .replaceAll(", 'pad': '\\w+'", "")
                   .replaceAll("\\[0, (\\d+)](?=[],])|'(\\d+)'|\\{'n': (\\d+)}", "$1$2$3"))
           .isEqualTo(
@@ -221,6 +243,36 @@ class TableModelTest extends LanceTestBase {
         .as("%s", done)
         .containsExactlyElementsOf(expected)
         .isSubsetOf(all);
+  }
+
+  private void assertSearches() {
+    String column = anyColumn();
+    List<Long> numbers =
+        model.rows.values().stream().map(row -> row.get(column)).filter(Objects::nonNull).toList();
+    long wanted = numbers.isEmpty() ? 1 : pick(numbers);
+    Dataset<Row> found;
+    if (model.columns.get(column) == Kind.TEXT) {
+      found = spark.table(pick(names)).where("lance_match(%s, '%d')".formatted(column, wanted));
+    } else if (isStoredAsVectors(column)) {
+      found =
+          table()
+              .vectorSearch(column)
+              .numResults(1000)
+              .upperBound(0.5)
+              .nearestTo(List.of(0, wanted));
+    } else {
+      return;
+    }
+    assertThat(ids(found))
+        .as("%s", done)
+        .isEqualTo(
+            model.rows.keySet().stream()
+                .filter(id -> Objects.equals(model.rows.get(id).get(column), wanted))
+                .toList());
+  }
+
+  private boolean isStoredAsVectors(String column) {
+    return load().schema().apply(column).metadata().contains("arrow.fixed-size-list.size");
   }
 
   /** The session catalog keeps a list of the columns, which other names do not change. */
@@ -460,9 +512,33 @@ class TableModelTest extends LanceTestBase {
         .addColumns(
             load()
                 .where("id % 5 > 0")
-                .selectExpr("_rowaddr", kind.encode.formatted("id * 2") + " AS " + name));
+                .selectExpr("_rowaddr", kind.encode.formatted("id * 2") + " AS " + name),
+            kind == Kind.BYTES
+                ? Map.of("blobColumns", name)
+                : kind == Kind.VECTOR ? Map.of("vectorColumns", name + ":2") : Map.of());
     model.columns.put(name, kind);
     model.rows.forEach((id, row) -> row.put(name, id % 5 > 0 ? id * 2 : null));
+  }
+
+  private void updateColumn() {
+    String column = anyColumn();
+    long from = random.nextLong(nextId);
+    done.add("update the column " + column + " from " + from);
+    boolean byKey = random.nextBoolean();
+    Row report =
+        table()
+            .updateColumns(
+                load()
+                    .where("id % 2 = 1 AND id >= " + from)
+                    .selectExpr(
+                        byKey ? "id" : "_rowaddr",
+                        model.columns.get(column).encode.formatted("id + 1") + " AS " + column),
+                byKey ? Map.of("key", "id") : Map.of())
+            .first();
+    List<Long> matched =
+        model.rows.keySet().stream().filter(id -> id % 2 == 1 && id >= from).toList();
+    matched.forEach(id -> model.rows.get(id).put(column, id + 1));
+    assertThat(report.getLong(0)).isEqualTo(matched.size());
   }
 
   private void rename() {
@@ -478,10 +554,14 @@ class TableModelTest extends LanceTestBase {
   private void dropColumn() {
     String column = anyColumn();
     if (model.columns.size() > 1) {
-      run("ALTER TABLE $t DROP COLUMN %s".formatted(column));
-      model.columns.remove(column);
-      model.rows.values().forEach(row -> row.remove(column));
+      drop(column);
     }
+  }
+
+  private void drop(String column) {
+    run("ALTER TABLE $t DROP COLUMN %s".formatted(column));
+    model.columns.remove(column);
+    model.rows.values().forEach(row -> row.remove(column));
   }
 
   private void optimize() {
@@ -490,8 +570,29 @@ class TableModelTest extends LanceTestBase {
   }
 
   private void index() {
-    done.add("index");
-    table().createIndex("id", random.nextBoolean() ? "BTREE" : "BITMAP");
+    String column = anyColumn();
+    String type = pick(List.of("BTREE", "BITMAP", "ZONEMAP"));
+    if (model.columns.get(column) == Kind.TEXT) {
+      type = "INVERTED";
+    } else if (isStoredAsVectors(column) && load().where(column + " IS NOT NULL").count() > 0) {
+      type = "IVF_FLAT";
+    } else if (model.columns.get(column) != Kind.NUMBER || random.nextBoolean()) {
+      column = "id";
+    }
+    done.add("index " + column + " " + type);
+    table().createIndex(column, type, Map.of("num_segments", 1 + random.nextInt(3)));
+  }
+
+  private void refreshOrDropIndex() {
+    for (Row index : table().indexes().collectAsList()) {
+      boolean drops = random.nextInt(4) == 0;
+      done.add((drops ? "drop " : "refresh ") + index.getString(0));
+      if (drops) {
+        table().dropIndex(index.getString(0));
+      } else {
+        table().refreshIndex(index.getString(0));
+      }
+    }
   }
 
   private void restore() {

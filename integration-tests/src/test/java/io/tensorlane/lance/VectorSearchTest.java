@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.tensorlane.api.LanceTable;
 import io.tensorlane.api.VectorSearch;
+import io.tensorlane.connector.interop.ScalaCollections;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,7 @@ import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.junit.jupiter.api.Tag;
@@ -176,6 +178,67 @@ class VectorSearchTest extends LanceTestBase {
     found.forEach(
         (query, rows) ->
             assertNearest(rows, QUERIES.vectors().get(query.intValue()), "l2", 4, id -> id >= 50));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"none", "IVF_PQ"})
+  void aLateralSearchIsAJoinInBatches(String index) {
+    create(index, "cosine");
+    QUERIES.rows(spark, 0, 20).coalesce(1).createOrReplaceTempView("queries");
+    Dataset<Row> joined =
+        sql(
+            """
+            SELECT q.id AS query, n.* FROM queries q, LATERAL vector_search(
+              '%s', 'v', q.v, 3, 'cosine', refine_factor => 200, with_row_id => true, columns => array('id')) n"""
+                .formatted(path()));
+
+    assertThat(joined.columns()).containsExactly("query", "id", "_rowid", "_distance");
+    assertThat(plan(joined)).contains("BatchedCall");
+    Map<Long, List<Row>> found =
+        joined.collectAsList().stream().collect(Collectors.groupingBy(row -> row.getLong(0)));
+    assertThat(found).hasSize(20);
+    found.forEach(
+        (query, rows) ->
+            assertNearest(rows, QUERIES.vectors().get(query.intValue()), "cosine", 3, id -> true));
+    assertThat(
+            joined
+                .join(
+                    load().selectExpr("id", "_rowid"),
+                    ScalaCollections.toSeq(List.of("id", "_rowid")))
+                .count())
+        .isEqualTo(60);
+  }
+
+  @Test
+  void lanceSparksArgumentsChooseAmongTheNearest() {
+    create("IVF_FLAT", "l2");
+    String search =
+        "SELECT id FROM vector_search('%s', query_vector => %s, k => 5, "
+            .formatted(path(), Arrays.toString(QUERY).replace("[", "array(").replace(']', ')'));
+    List<Long> nearest = DATA.nearest(QUERY, "l2", 10, VectorSearchTest::isLive);
+    double bound = DATA.distance(nearest.get(2).intValue(), QUERY, "l2") + 1e-3;
+
+    Map<String, List<Long>> expected =
+        Map.of(
+            "offset => 2",
+            nearest.subList(2, 7),
+            "upper_bound => " + bound,
+            nearest.subList(0, 3),
+            "lower_bound => " + bound,
+            nearest.subList(3, 8),
+            "filter => 'id <> %d', prefilter => false".formatted(nearest.get(0)),
+            nearest.subList(1, 5),
+            "filter => 'id IN (SELECT id FROM range(9))'",
+            DATA.nearest(QUERY, "l2", 5, id -> id < 9),
+            "fast_search => true",
+            DATA.nearest(QUERY, "l2", 5, id -> id < INDEXED && isLive(id)),
+            "bypass_vector_index => true, nprobes => 1",
+            nearest.subList(0, 5));
+    expected.forEach(
+        (arguments, ids) ->
+            assertThat(sql(search + arguments + ")").as(Encoders.LONG()).collectAsList())
+                .as(arguments)
+                .isEqualTo(ids));
   }
 
   @Test

@@ -1,6 +1,7 @@
 package io.tensorlane.deserializer.arrow;
 
 import io.tensorlane.format.UsageException;
+import io.tensorlane.format.arrow.FieldKeys;
 import io.tensorlane.format.arrow.Names;
 import io.tensorlane.format.arrow.PlainTypes;
 import io.tensorlane.format.arrow.SparkSchemas;
@@ -31,15 +32,29 @@ public final class ArrowColumns {
     return of(stored, wanted.dataType(), wanted.name());
   }
 
+  /** Throws a {@link UsageException} unless a stored column can be read as the wanted one. */
+  public static void check(Field stored, StructField wanted) {
+    of(
+        FieldKeys.isBlob(stored)
+            ? Field.nullable(stored.getName(), ArrowType.Binary.INSTANCE)
+            : stored,
+        wanted);
+  }
+
   /** A column of numbers that are worked out from stored 64-bit integers. */
   public static ArrowColumn derived(DataType type, LongUnaryOperator value) {
     return new NumberColumn(type, NumberSource.ofLong().then(value));
+  }
+
+  public static ArrowColumn nulls(DataType type) {
+    return new NullColumn(type);
   }
 
   /** Whether Spark's columnar code handles this field on every Spark line. */
   public static boolean canBeVector(Field stored) {
     DataType type = SparkSchemas.typeOf(stored);
     return stored.getDictionary() == null
+        && !FieldKeys.isBlob(stored)
         && !(type instanceof UserDefinedType<?>
             || type instanceof CalendarIntervalType
             || type instanceof NullType
@@ -55,6 +70,11 @@ public final class ArrowColumns {
   }
 
   private static ArrowColumn values(Field stored, DataType wanted, String path) {
+    if (FieldKeys.isBlob(stored)) {
+      throw new UsageException(
+          "'%s' cannot be read, because it holds blobs inside another type. Select the other fields."
+              .formatted(path));
+    }
     DataType held =
         SparkSchemas.plainTypeOf(stored)
             .orElseThrow(

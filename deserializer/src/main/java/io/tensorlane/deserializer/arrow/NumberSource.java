@@ -41,6 +41,12 @@ interface NumberSource {
       return integer.getBitWidth() == wanted.defaultSize() * Byte.SIZE ? null : ofInteger(integer);
     } else if (stored instanceof ArrowType.FloatingPoint floating) {
       return ofFloat(floating.getPrecision(), wanted instanceof DoubleType);
+    } else if (stored instanceof ArrowType.FixedSizeBinary) {
+      NumberSource single =
+          (values, index) ->
+              Float.floatToRawIntBits(
+                  HalfFloats.fromBrain(Platform.getShort(null, values + index * 2)));
+      return wanted instanceof DoubleType ? single.then(NumberSource::widen) : single;
     } else if (stored instanceof ArrowType.Decimal decimal) {
       int width = decimal.getBitWidth() / Byte.SIZE;
       return (values, index) -> Platform.getLong(null, values + index * width);
@@ -69,9 +75,11 @@ interface NumberSource {
     } else if (stored == FloatingPointPrecision.DOUBLE || !asDouble) {
       return null;
     }
-    return asDouble
-        ? single.then(bits -> Double.doubleToRawLongBits(Float.intBitsToFloat((int) bits)))
-        : single;
+    return asDouble ? single.then(NumberSource::widen) : single;
+  }
+
+  private static long widen(long floatBits) {
+    return Double.doubleToRawLongBits(Float.intBitsToFloat((int) floatBits));
   }
 
   default NumberSource then(LongUnaryOperator next) {

@@ -4,6 +4,7 @@ import io.tensorlane.format.UsageException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.TreeMap;
 import org.apache.arrow.vector.types.DateUnit;
@@ -13,6 +14,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DayTimeIntervalType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
@@ -54,11 +56,38 @@ public final class ArrowSchemas {
 
   /** The length that a field's metadata gives its vectors. Messages name it by the path. */
   public static OptionalInt vectorSize(StructField field, String path) {
-    return field.metadata().contains(FieldKeys.VECTOR_SIZE)
-        ? OptionalInt.of(
-            parseVectorSize(
-                path, String.valueOf(field.metadata().map().apply(FieldKeys.VECTOR_SIZE))))
-        : OptionalInt.empty();
+    Optional<Integer> size =
+        text(field, FieldKeys.VECTOR_SIZE).map(given -> parseVectorSize(path, given));
+    Optional<Integer> ofTensor =
+        Tensors.shapeOf(field, path).map(shape -> Tensors.sizeOf(shape, path));
+    if (size.isPresent() && ofTensor.isPresent() && !size.equals(ofTensor)) {
+      throw new UsageException(
+          "Column '%s' has vectors of length %d, but a tensor of its shape has %d values."
+              .formatted(path, size.get(), ofTensor.get()));
+    }
+    return size.or(() -> ofTensor).stream().mapToInt(Integer::intValue).findAny();
+  }
+
+  /** Whether a field's metadata asks for blobs. */
+  public static boolean isBlob(StructField field) {
+    return text(field, FieldKeys.BLOB)
+        .filter(value -> !value.strip().equalsIgnoreCase("false"))
+        .isPresent();
+  }
+
+  private static Optional<String> text(StructField field, String key) {
+    return field.metadata().contains(key)
+        ? Optional.of(String.valueOf(field.metadata().map().apply(key)))
+        : Optional.empty();
+  }
+
+  private static Field blob(Field plain, String path) {
+    if (!(plain.getType() instanceof ArrowType.Binary && plain.getName().equals(path))) {
+      throw new UsageException(
+          "'%s' cannot hold blobs, which must be a whole column of the type binary."
+              .formatted(path));
+    }
+    return StoredTypes.asBlob(plain);
   }
 
   private Field fieldOf(StructField field, String path) {
@@ -83,21 +112,35 @@ public final class ArrowSchemas {
       metadata.put(FieldKeys.SPARK_METADATA, typed.build().json());
     }
     int vectorSize = vectorSize(field, path).orElse(NO_VECTOR);
+    Optional<ElementType> element =
+        text(field, FieldKeys.ELEMENT_TYPE).map(name -> ElementType.parse(path, name));
+    if (element.isPresent() && vectorSize == NO_VECTOR) {
+      throw new UsageException(
+          "Column '%s' has an element type, but its vectors have no length.".formatted(path));
+    }
     Field plain =
         field(
-            new Place(field.name(), path, field.nullable(), vectorSize),
+            new Place(field.name(), path, field.nullable(), vectorSize, element),
             field.dataType(),
             metadata);
-    return field.metadata().contains(FieldKeys.STORED_TYPE)
-        ? StoredTypes.keep(plain, field.metadata().getString(FieldKeys.STORED_TYPE), path)
-        : plain;
+    if (isBlob(field)) {
+      return blob(plain, path);
+    }
+    Field kept =
+        field.metadata().contains(FieldKeys.STORED_TYPE)
+            ? StoredTypes.keep(plain, field.metadata().getString(FieldKeys.STORED_TYPE), path)
+            : plain;
+    return Tensors.shapeOf(field, path)
+        .map(shape -> Tensors.withShape(kept, shape, path))
+        .orElse(kept);
   }
 
   /** Where a type stands in its column. */
-  private record Place(String name, String path, boolean nullable, int vectorSize) {
+  private record Place(
+      String name, String path, boolean nullable, int vectorSize, Optional<ElementType> element) {
 
     Place child(String childName, boolean childNullable) {
-      return new Place(childName, path, childNullable, NO_VECTOR);
+      return new Place(childName, path, childNullable, NO_VECTOR, Optional.empty());
     }
   }
 
@@ -105,7 +148,11 @@ public final class ArrowSchemas {
     return field(place, declared, new TreeMap<>());
   }
 
-  private Field field(Place place, DataType declared, Map<String, String> metadata) {
+  private Field field(Place place, DataType given, Map<String, String> metadata) {
+    DataType declared =
+        place.vectorSize() != NO_VECTOR && PlainTypes.isMlVector(given)
+            ? DataTypes.createArrayType(DataTypes.DoubleType)
+            : given;
     DataType plain = PlainTypes.of(declared);
     if (declared instanceof UserDefinedType<?>) {
       metadata.put(FieldKeys.SPARK_TYPE, declared.json());
@@ -123,10 +170,16 @@ public final class ArrowSchemas {
       boolean vector =
           place.vectorSize() != NO_VECTOR && PlainTypes.isVectorElement(array.elementType());
       type = vector ? new ArrowType.FixedSizeList(place.vectorSize()) : ArrowType.List.INSTANCE;
+      Place item =
+          vector
+              ? place.child("item", true)
+              : new Place("item", place.path(), true, place.vectorSize(), place.element());
       children.add(
-          field(
-              new Place("item", place.path(), true, vector ? NO_VECTOR : place.vectorSize()),
-              array.elementType()));
+          place
+              .element()
+              .filter(any -> vector)
+              .map(ElementType::item)
+              .orElseGet(() -> field(item, array.elementType())));
     } else if (plain instanceof MapType map) {
       type = nativeMaps ? new ArrowType.Map(false) : ArrowType.List.INSTANCE;
       if (!nativeMaps) {

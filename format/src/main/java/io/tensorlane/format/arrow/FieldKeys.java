@@ -13,6 +13,15 @@ public final class FieldKeys {
   /** On a Spark field: its innermost arrays are vectors of this length. */
   public static final String VECTOR_SIZE = "arrow.fixed-size-list.size";
 
+  /** On a field of vectors: the {@link ElementType} to which their values are rounded. */
+  public static final String ELEMENT_TYPE = "arrow.fixed-size-list.element-type";
+
+  /** On a Spark field: its flat arrays are tensors with these dimensions. */
+  public static final String TENSOR_SHAPE = "arrow.fixed_shape_tensor.shape";
+
+  /** On a binary column: its values lie outside the pages, where each can be read by itself. */
+  public static final String BLOB = "lance-encoding:blob";
+
   /** The Spark type where Arrow's does not imply it: SQL, or JSON for a user-defined type. */
   static final String SPARK_TYPE = "tensorlane.type";
 
@@ -26,6 +35,9 @@ public final class FieldKeys {
   static final String STORED_TYPE = "tensorlane.stored_type";
 
   static final String EXTENSION = "ARROW:extension:name";
+
+  static final String EXTENSION_METADATA = "ARROW:extension:metadata";
+  static final String BFLOAT16 = "lance.bfloat16";
 
   /** Keys that tell how one table stores a field, and would mislead in a copy of it. */
   private static final Pattern STORAGE =
@@ -53,8 +65,14 @@ public final class FieldKeys {
 
   /** Whether a scan gives the places of the field's values rather than the values. */
   public static boolean isBlob(Field field) {
-    return field.getMetadata().containsKey("lance-encoding:blob")
+    return field.getMetadata().containsKey(BLOB)
         || field.getMetadata().getOrDefault(EXTENSION, "").startsWith("lance.blob");
+  }
+
+  public static boolean isBfloat16(Field field) {
+    return BFLOAT16.equals(field.getMetadata().get(EXTENSION))
+        && field.getType() instanceof ArrowType.FixedSizeBinary bytes
+        && bytes.getByteWidth() == Short.BYTES;
   }
 
   /** Whether it is a struct or a list of which some fields can be read without the others. */
@@ -77,6 +95,6 @@ public final class FieldKeys {
   }
 
   static boolean isAboutStorage(String key) {
-    return key.equals(VECTOR_SIZE) || STORAGE.matcher(key).matches();
+    return key.equals(VECTOR_SIZE) || key.equals(TENSOR_SHAPE) || STORAGE.matcher(key).matches();
   }
 }

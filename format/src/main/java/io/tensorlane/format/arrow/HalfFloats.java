@@ -1,6 +1,6 @@
 package io.tensorlane.format.arrow;
 
-/** IEEE 754's 16-bit floats, which Java 17 cannot convert. */
+/** IEEE 754's 16-bit floats and bfloat16, which Java 17 cannot convert. */
 public final class HalfFloats {
   /** The ratio between a half and the float that has its exponent and fraction bits. */
   private static final float BIAS = 0x1p112f;
@@ -17,9 +17,27 @@ public final class HalfFloats {
         : Float.intBitsToFloat(bits) * BIAS;
   }
 
-  /** The half that equals this float, if there is one. The caller converts back to find out. */
-  public static short truncate(float value) {
-    int bits = Float.isNaN(value) ? 0x7fc00000 : Float.floatToRawIntBits(value / BIAS);
-    return (short) (((bits >>> 16) & 0x8000) | ((bits >>> 13) & 0x7fff));
+  /** The bits of the nearest half, and of two the even one. It may be infinite. */
+  public static short toHalf(double value) {
+    int sign = (int) (Double.doubleToRawLongBits(value) >>> 48) & 0x8000;
+    float rounded = (float) round(Math.abs(value), 10, -14);
+    int bits = rounded >= 0x1p16f ? EXPONENT : Float.floatToRawIntBits(rounded / BIAS) >>> 13;
+    return (short) (Double.isNaN(value) ? 0x7e00 : sign | bits);
+  }
+
+  /** A bfloat16 is the upper half of a float. */
+  public static float fromBrain(short bits) {
+    return Float.intBitsToFloat(bits << Short.SIZE);
+  }
+
+  /** Like {@link #toHalf}. */
+  public static short toBrain(double value) {
+    return (short)
+        (Float.floatToIntBits((float) round(value, 7, Float.MIN_EXPONENT)) >>> Short.SIZE);
+  }
+
+  private static double round(double value, int fractionBits, int leastExponent) {
+    int unit = Math.max(Math.getExponent(value), leastExponent) - fractionBits;
+    return Math.scalb(Math.rint(Math.scalb(value, -unit)), unit);
   }
 }

@@ -58,6 +58,13 @@ public final class PlainTypes {
     return type.typeName().equals("variant");
   }
 
+  /** By name, because MLlib need not be there. */
+  public static boolean isMlVector(DataType type) {
+    return type.getClass()
+        .getName()
+        .matches("org\\.apache\\.spark\\.ml(lib)?\\.linalg\\.VectorUDT");
+  }
+
   public static boolean isIntegral(DataType type) {
     return type instanceof ByteType
         || type instanceof ShortType

@@ -1,6 +1,8 @@
 package io.tensorlane.format.arrow;
 
+import java.security.Timestamp;
 import java.time.Duration;
+import java.util.Date;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -46,7 +48,9 @@ public final class SparkSchemas {
   /** The type that Arrow's implies, if Spark has one that holds its values. */
   public static Optional<DataType> plainTypeOf(Field field) {
     if (FieldKeys.isBlob(field)) {
-      return Optional.empty();
+      return Optional.of(DataTypes.BinaryType);
+    } else if (FieldKeys.isBfloat16(field)) {
+      return Optional.of(DataTypes.FloatType);
     } else if (FieldKeys.isVoid(field)) {
       return Optional.of(DataTypes.NullType);
     } else if (FieldKeys.isJson(field)) {
@@ -87,8 +91,8 @@ public final class SparkSchemas {
 
   /** How messages name a stored type. */
   public static String describe(Field field) {
-    if (FieldKeys.isBlob(field) || FieldKeys.isJson(field)) {
-      return FieldKeys.isBlob(field) ? "a blob" : "JSON";
+    if (FieldKeys.isBlob(field) || FieldKeys.isBfloat16(field)) {
+      return FieldKeys.isBlob(field) ? "a blob" : ElementType.BFLOAT16.toString();
     }
     return (field.getDictionary() == null ? "" : "a dictionary of ") + field.getType();
   }
@@ -161,6 +165,10 @@ public final class SparkSchemas {
               }
             });
     vectorSize(field).ifPresent(size -> metadata.putLong(FieldKeys.VECTOR_SIZE, size));
+    Tensors.shapeOf(field).ifPresent(shape -> metadata.putLongArray(FieldKeys.TENSOR_SHAPE, shape));
+    if (FieldKeys.isBlob(field)) {
+      metadata.putString(FieldKeys.BLOB, "true");
+    }
     StoredTypes.mark(field).ifPresent(mark -> metadata.putString(FieldKeys.STORED_TYPE, mark));
     if (plainTypeOf(field).isEmpty()) {
       metadata.putString("comment", "Cannot be read: its type is " + describe(field));

@@ -28,13 +28,12 @@ import org.apache.spark.sql.types.StructType;
  */
 public final class StoredTypes {
   private static final String EXTENSION_KEYS = "ARROW:extension:";
-  private static final String TENSOR = "arrow.fixed_shape_tensor";
 
   private StoredTypes() {}
 
   /**
-   * The new field with the stored one's types, wherever Spark sees both alike. A length that was
-   * asked for its vectors wins.
+   * The new field with the stored one's types, wherever Spark sees both alike. A length or an
+   * element type that was asked for its vectors wins.
    */
   public static Field keep(Field plain, Field stored) {
     return keep(plain, stored, plain.getName());
@@ -83,19 +82,19 @@ public final class StoredTypes {
   }
 
   private static Field keep(Field plain, Field stored, String path) {
-    if ((FieldKeys.isJson(stored) && plain.getType() instanceof ArrowType.Utf8)
-        || (FieldKeys.isBlob(stored) && plain.getType() instanceof ArrowType.Binary)) {
-      throw new UsageException(
-          "Column '%s' is stored as %s, which cannot be written. To store plain values, cast it to %s, and give an overwrite the option overwriteSchema=true."
-              .formatted(
-                  path, SparkSchemas.describe(stored), SparkSchemas.typeOf(plain).simpleString()));
+    if (FieldKeys.isBlob(plain) || FieldKeys.isBlob(stored)) {
+      return plain.getType() instanceof ArrowType.Binary && plain.getName().equals(path)
+          ? asBlob(plain)
+          : plain;
     }
+    boolean declared = plain.getMetadata().containsKey(FieldKeys.ELEMENT_TYPE);
     ArrowType type = plain.getType();
     List<Field> children = plain.getChildren();
     if (type instanceof ArrowType.Struct && stored.getType() instanceof ArrowType.Struct) {
       children = children.stream().map(child -> keepMember(child, stored, path)).toList();
     } else if (isList(plain) && isList(stored)) {
-      Field element = keep(children.get(0), stored.getChildren().get(0), path);
+      Field element =
+          declared ? children.get(0) : keep(children.get(0), stored.getChildren().get(0), path);
       children = List.of(element);
       if (type instanceof ArrowType.List
           && !FieldKeys.isMap(plain)
@@ -115,14 +114,30 @@ public final class StoredTypes {
     }
     // A tensor's shape holds for elements of any type.
     if (type.equals(stored.getType())
-        && (TENSOR.equals(stored.getMetadata().get(FieldKeys.EXTENSION))
+        && (Tensors.EXTENSION.equals(stored.getMetadata().get(FieldKeys.EXTENSION))
             || typesOf(children).equals(typesOf(stored.getChildren())))) {
       stored.getMetadata().entrySet().stream()
           .filter(entry -> entry.getKey().startsWith(EXTENSION_KEYS))
           .forEach(entry -> metadata.putIfAbsent(entry.getKey(), entry.getValue()));
     }
+    String rounded = stored.getMetadata().get(FieldKeys.ELEMENT_TYPE);
+    if (rounded != null
+        && type.equals(stored.getType())
+        && typesOf(children).equals(typesOf(stored.getChildren()))) {
+      metadata.putIfAbsent(FieldKeys.ELEMENT_TYPE, rounded);
+    }
     return new Field(
         plain.getName(), new FieldType(plain.isNullable(), type, null, metadata), children);
+  }
+
+  /** In the form that every file format has, and in which Lance loses no empty value. */
+  static Field asBlob(Field binary) {
+    Map<String, String> metadata = new TreeMap<>(binary.getMetadata());
+    metadata.put(FieldKeys.BLOB, "true");
+    return new Field(
+        binary.getName(),
+        new FieldType(binary.isNullable(), ArrowType.LargeBinary.INSTANCE, null, metadata),
+        List.of());
   }
 
   private static Field keepMember(Field plain, Field struct, String path) {
@@ -135,7 +150,7 @@ public final class StoredTypes {
   /** The fields of a struct have marks of their own. */
   private static boolean isUnusual(Field field) {
     ArrowType type = field.getType();
-    if (SparkSchemas.plainTypeOf(field).isEmpty()) {
+    if (SparkSchemas.plainTypeOf(field).isEmpty() || FieldKeys.isBlob(field)) {
       return false;
     } else if (field.getMetadata().containsKey(FieldKeys.EXTENSION)) {
       return true;

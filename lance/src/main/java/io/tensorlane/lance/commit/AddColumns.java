@@ -12,8 +12,10 @@ import io.tensorlane.lance.write.WrittenFragments;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 import org.lance.FragmentMetadata;
 import org.lance.operation.Merge;
 import org.lance.operation.Operation;
@@ -36,11 +38,7 @@ public final class AddColumns implements Change {
   @Override
   public Optional<Operation> plan(OpenVersion latest) {
     Map<Integer, FragmentMetadata> now = latest.fragments();
-    // Rows that left a fragment while others appeared may be the same rows, now without values.
-    if (Fragments.anyAdded(before, now)
-        && files.keySet().stream().anyMatch(id -> hasLostRows(id, now))) {
-      throw scanned.conflict("updated, moved or replaced rows that get new values");
-    }
+    requireRowsInPlace(scanned, before, now, files.keySet());
     TableLayout layout = TableLayout.of(latest);
     List<Field> added = spec.schema().getFields();
     if (layout.format() != spec.format() || !added.stream().allMatch(layout::hasRoomFor)) {
@@ -65,21 +63,36 @@ public final class AddColumns implements Change {
     return WrittenFragments.of(files.values().stream());
   }
 
-  private boolean hasLostRows(int id, Map<Integer, FragmentMetadata> now) {
-    FragmentMetadata read = requireNonNull(before.get(id));
-    return !Fragments.sameRows(read, now.get(id))
-        || read.getNumRows() != requireNonNull(now.get(id)).getNumRows();
+  /**
+   * Rows that left a fragment while others appeared may be the same rows, without the new values.
+   */
+  static void requireRowsInPlace(
+      TableVersion scanned,
+      Map<Integer, FragmentMetadata> before,
+      Map<Integer, FragmentMetadata> now,
+      Set<Integer> fragments) {
+    if (Fragments.anyAdded(before, now)
+        && fragments.stream()
+            .anyMatch(id -> hasLostRows(requireNonNull(before.get(id)), now.get(id)))) {
+      throw scanned.conflict("updated, moved or replaced rows that get new values");
+    }
   }
 
-  private FragmentMetadata withNewFile(FragmentMetadata fragment) {
-    WrittenFragments file = files.get(fragment.getId());
-    if (file == null) {
-      return fragment;
-    } else if (file.fragmentCount() != 1 || file.rows() != fragment.getPhysicalRows()) {
+  static FragmentMetadata withFile(FragmentMetadata fragment, WrittenFragments file) {
+    if (file.fragmentCount() != 1 || file.rows() != fragment.getPhysicalRows()) {
       throw new IllegalStateException(
           "The new file does not line up with fragment " + fragment.getId());
     }
     return Fragments.withFiles(
         fragment, Stream.concat(fragment.getFiles().stream(), file.files().stream()).toList());
+  }
+
+  private static boolean hasLostRows(FragmentMetadata read, @Nullable FragmentMetadata now) {
+    return !Fragments.sameRows(read, now) || read.getNumRows() != requireNonNull(now).getNumRows();
+  }
+
+  private FragmentMetadata withNewFile(FragmentMetadata fragment) {
+    WrittenFragments file = files.get(fragment.getId());
+    return file == null ? fragment : withFile(fragment, file);
   }
 }

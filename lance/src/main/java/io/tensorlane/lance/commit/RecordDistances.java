@@ -7,11 +7,13 @@ import io.tensorlane.lance.index.TableIndex;
 import io.tensorlane.lance.workaround.FieldIds;
 import io.tensorlane.lance.workaround.SchemaExport;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.lance.operation.Delete;
@@ -34,10 +36,17 @@ public record RecordDistances(Function<OpenVersion, Map<String, Metric>> distanc
       return false;
     }
     Set<Long> removed =
-        Set.copyOf(
+        new HashSet<>(
             operation instanceof Delete delete
                 ? delete.deletedFragmentIds()
                 : operation instanceof Update update ? update.removedFragmentIds() : List.of());
+    // An index loses the fragments in which its column gets another file.
+    Set<Integer> modified = new HashSet<>();
+    Set<Integer> updated = new HashSet<>();
+    if (operation instanceof Update update) {
+      LongStream.of(update.fieldsModified()).forEach(id -> modified.add((int) id));
+      update.updatedFragments().forEach(fragment -> updated.add(fragment.getId()));
+    }
     return TableIndex.all(latest).stream()
             .filter(TableIndex::isVector)
             .anyMatch(
@@ -45,7 +54,10 @@ public record RecordDistances(Function<OpenVersion, Map<String, Metric>> distanc
                     index.coverage().stream()
                         .noneMatch(
                             id ->
-                                latest.fragments().containsKey(id) && !removed.contains((long) id)))
+                                latest.fragments().containsKey(id)
+                                    && !removed.contains((long) id)
+                                    && !(updated.contains(id)
+                                        && modified.containsAll(index.fieldIds()))))
         && !new RecordDistances(SearchDistances::of).isIn(latest);
   }
 

@@ -8,7 +8,6 @@ import io.tensorlane.lance.datafile.Checksums;
 import io.tensorlane.lance.snapshot.Fragments;
 import io.tensorlane.lance.snapshot.TableLayout;
 import io.tensorlane.lance.write.FileSpec;
-import io.tensorlane.lance.write.RewriteCheck;
 import io.tensorlane.lance.write.WrittenFragments;
 import java.util.List;
 import java.util.Map;
@@ -68,7 +67,6 @@ public final class RowDelta implements Change {
           .filter(spec -> written.rows() > 0)
           .flatMap(spec -> new Append(spec, written, Set.of(), true).plan(latest, exclusive));
     }
-    RewriteCheck.requirePlainRowIds(latest);
     if (written.rows() > 0) {
       files.orElseThrow().columnsToAdd(TableLayout.of(latest), Set.of());
     }

@@ -111,6 +111,8 @@ public final class FragmentFiles {
     try {
       if (table.folder().isPresent() && isOwn(file)) {
         table.folder().get().deleteIfExists(pathOf(file));
+        // Format 2.2 keeps larger blobs in a folder of the file's name.
+        table.folder().get().deleteTree(pathOf(file).replaceFirst("\\.lance$", ""));
         table.folder().get().deleteIfExists(Checksums.pathFor(pathOf(file)));
       }
     } catch (IOException | RuntimeException e) {

@@ -38,6 +38,7 @@ public record FilterColumn(String sql, Field field, DataType type) {
     return !field.getType().isComplex()
         && !(field.getType() instanceof ArrowType.Null)
         && field.getDictionary() == null
+        && !FieldKeys.isBlob(field)
         && FieldKeys.typeMarks(field).isEmpty()
         && SparkSchemas.plainTypeOf(field).isPresent();
   }

@@ -77,6 +77,11 @@ public record IndexSpec(String name, String column, Kind kind, Map<String, Objec
       return name().startsWith("IVF_");
     }
 
+    /** Of a full-text index, Python's lance 0.38 searches only the first segment. */
+    public boolean hasOneSegment() {
+      return this == INVERTED;
+    }
+
     public IndexType inSdk() {
       return IndexType.valueOf(name());
     }

@@ -20,7 +20,7 @@ public final class Segment implements Serializable {
   private final int formatVersion;
   private final IndexType type;
 
-  /** The SDK describes only the part that was written last, and its class is not serializable. */
+  /** The SDK's class for it is not serializable. */
   public Segment(Index written, List<Integer> fragments) {
     this.fragments = new ArrayList<>(fragments);
     id = written.uuid();
@@ -30,11 +30,9 @@ public final class Segment implements Serializable {
     type = written.indexType();
   }
 
-  /** One that holds the fragments of all these parts. */
-  public static Segment merged(List<Segment> parts) {
-    return new Segment(
-        parts.get(0).inSdk("", 0),
-        parts.stream().flatMap(part -> part.fragments.stream()).toList());
+  /** The segment that this is a part of. */
+  public Segment whole(List<Integer> all) {
+    return new Segment(inSdk("", 0), all);
   }
 
   public Index inSdk(String name, long builtFrom) {

@@ -1,8 +1,15 @@
 package io.tensorlane.lance.maintenance;
 
+import io.tensorlane.lance.OpenVersion;
+import io.tensorlane.lance.index.TableIndex;
 import io.tensorlane.lance.snapshot.FragmentSize;
+import io.tensorlane.lance.snapshot.Snapshot;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Groups the fragments that are worth rewriting: small ones, and those of which more than a share
@@ -10,6 +17,33 @@ import java.util.List;
  * again.
  */
 public record CompactionPlanner(long maxRows, long maxBytes, double deletionThreshold) {
+  /**
+   * The sets within which fragments may be merged. With stable row ids, Lance refuses to merge one
+   * that a segment of an index has with one that it lacks.
+   */
+  public static Collection<List<FragmentSize>> mergeable(Snapshot table) {
+    List<FragmentSize> fragments = table.fragments().orElse(List.of());
+    if (table.hasAddressesAsIds()) {
+      return List.of(fragments);
+    }
+    try (OpenVersion open = table.version().open()) {
+      List<Set<Integer>> segments =
+          TableIndex.ofColumns(open).stream()
+              .flatMap(
+                  index ->
+                      index.segments().stream()
+                          .map(segment -> index.only(List.of(segment)).coverage()))
+              .toList();
+      return fragments.stream()
+          .collect(
+              Collectors.groupingBy(
+                  fragment -> segments.stream().map(ids -> ids.contains(fragment.id())).toList(),
+                  LinkedHashMap::new,
+                  Collectors.toList()))
+          .values();
+    }
+  }
+
   public List<List<FragmentSize>> groups(List<FragmentSize> fragments) {
     List<List<FragmentSize>> groups = new ArrayList<>();
     long rows = 0;

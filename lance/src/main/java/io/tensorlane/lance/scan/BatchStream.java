@@ -1,5 +1,6 @@
 package io.tensorlane.lance.scan;
 
+import io.tensorlane.lance.OpenVersion;
 import io.tensorlane.lance.jni.ArrowMemory;
 import io.tensorlane.lance.jni.NativeHeap;
 import io.tensorlane.lance.jni.Resources;
@@ -95,6 +96,15 @@ public final class BatchStream implements AutoCloseable {
   /** Takes what some rows came to in memory, by which it sizes the later batches. */
   public void measure(double averageRowBytes) {
     sizes.measure(averageRowBytes);
+  }
+
+  public OpenVersion version() {
+    return scan.task.version();
+  }
+
+  /** Adds to the task's count what was read beside the scan. */
+  public void countBytes(long bytes) {
+    scan.task.countBytes(bytes);
   }
 
   /** How messages name the rows of the last batch. */

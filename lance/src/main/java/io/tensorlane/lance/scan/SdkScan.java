@@ -55,7 +55,9 @@ final class SdkScan implements AutoCloseable {
     named =
         !wanted.equals(all)
             && wanted.stream().allMatch(name -> FieldPath.of(name).isSpellable())
-            && (wanted.size() <= FEW_NAMES || (views == null && steps <= MAX_NAMING_STEPS));
+            && (wanted.size() <= FEW_NAMES
+                || (views == null
+                    && (steps <= MAX_NAMING_STEPS || table.stream().anyMatch(FieldKeys::isBlob))));
     stored = named ? wanted : all;
     view =
         views == null

@@ -6,10 +6,10 @@ import io.tensorlane.lance.LanceException;
 import io.tensorlane.lance.OpenVersion;
 import io.tensorlane.lance.TableVersion;
 import io.tensorlane.lance.datafile.ColumnSize;
-import io.tensorlane.lance.datafile.FormatVersion;
 import io.tensorlane.lance.jni.MemoryBudget;
 import io.tensorlane.lance.snapshot.FragmentSize;
 import io.tensorlane.lance.snapshot.SharedVersions;
+import io.tensorlane.lance.snapshot.TableLayout;
 import io.tensorlane.lance.workaround.StructGuard;
 import java.util.Collection;
 import java.util.List;
@@ -53,12 +53,7 @@ public final class TaskScan implements AutoCloseable {
 
   /** Whether rows can be read by their position, which the first file format does not allow. */
   public boolean canFetch() {
-    return !fragmentIds().isEmpty()
-        && version()
-            .cached(
-                FormatVersion.class,
-                () -> FormatVersion.parse(version().dataset().getLanceFileFormatVersion()))
-            .isPresent();
+    return !fragmentIds().isEmpty() && TableLayout.formatOf(version()).isPresent();
   }
 
   /**

@@ -13,11 +13,16 @@ import io.tensorlane.lance.jni.ArrowMemory;
 import io.tensorlane.lance.scan.RowSelection;
 import io.tensorlane.lance.scan.TaskScan;
 import io.tensorlane.lance.snapshot.SharedVersions;
+import io.tensorlane.lance.storage.StoredFile;
+import io.tensorlane.lance.storage.TableFolder;
 import io.tensorlane.lance.workaround.CapitalVectorColumn;
 import io.tensorlane.lance.workaround.IndexAudit;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -91,12 +96,33 @@ public record SegmentWriter(TableVersion version, IndexSpec spec) implements Ser
         });
   }
 
+  /** Copies a full-text segment in as one more part of the one with this id. */
+  public UUID absorb(UUID id, UUID segment) throws IOException {
+    TableFolder folder = version.table().folder().orElseThrow();
+    String from = TableIndex.folderOf(segment);
+    Path copy = Files.createTempFile("tensorlane-", ".lance");
+    try {
+      for (String name : folder.list(from)) {
+        try (StoredFile file = folder.open(from + "/" + name)) {
+          Files.copy(file.from(0), copy, StandardCopyOption.REPLACE_EXISTING);
+        }
+        folder.write(
+            TableIndex.folderOf(id)
+                + "/"
+                + (name.equals("metadata.lance") ? "part_0_" + name : name),
+            copy.toFile());
+      }
+      return id;
+    } finally {
+      Files.delete(copy);
+    }
+  }
+
   /**
    * It renames and deletes the parts, so it cannot be tried again. Empty for text without a single
    * token, of which the SDK writes no part.
    */
-  public Optional<Segment> merge(List<Segment> parts) {
-    Segment whole = Segment.merged(parts);
+  public Optional<Segment> merge(Segment whole) {
     return spelled(
         (dataset, own) -> {
           try {

@@ -8,6 +8,7 @@ import io.tensorlane.lance.datafile.FormatVersion;
 import io.tensorlane.lance.workaround.FieldIds;
 import io.tensorlane.lance.workaround.SchemaExport;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -17,14 +18,13 @@ import org.apache.arrow.vector.types.pojo.Schema;
 public record TableLayout(Schema schema, FormatVersion format, int nextFieldId) {
   public static TableLayout of(OpenVersion version) {
     TableHandle table = version.table();
-    String number = version.dataset().getLanceFileFormatVersion();
     FormatVersion format =
-        FormatVersion.parse(number)
+        formatOf(version)
             .orElseThrow(
                 () ->
                     new UsageException(
                         "The Lance table %s has the file format %s, which cannot be appended to or changed without loss. Write its own rows over it, with save() or REPLACE TABLE, to upgrade it."
-                            .formatted(table, number)));
+                            .formatted(table, version.dataset().getLanceFileFormatVersion())));
     List<Field> fields = SchemaExport.withIds(version);
     // A dropped column's id lives on in the files that hold it.
     IntStream inFiles = version.dataFiles().flatMapToInt(file -> IntStream.of(file.getFields()));
@@ -32,6 +32,13 @@ public record TableLayout(Schema schema, FormatVersion format, int nextFieldId) 
         new Schema(fields, version.schema().getCustomMetadata()),
         format,
         IntStream.concat(FieldIds.all(fields), inFiles).max().orElse(-1) + 1);
+  }
+
+  /** Empty for the first format, and for one of a later Lance. */
+  public static Optional<FormatVersion> formatOf(OpenVersion version) {
+    return version.cached(
+        FormatVersion.class,
+        () -> FormatVersion.parse(version.dataset().getLanceFileFormatVersion()));
   }
 
   public List<Field> fields() {

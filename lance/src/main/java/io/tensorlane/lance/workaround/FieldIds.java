@@ -5,12 +5,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.jspecify.annotations.Nullable;
@@ -85,6 +87,8 @@ public final class FieldIds {
         field.isNullable(),
         field.getMetadata().getOrDefault(KEY, ""),
         FieldKeys.typeMarks(field),
+        FieldKeys.isBlob(field),
+        Optional.ofNullable(field.getDictionary()).map(DictionaryEncoding::getIndexType),
         field.getChildren().stream().map(FieldIds::essence).toList());
   }
 

@@ -1,5 +1,6 @@
 package io.tensorlane.lance.workaround;
 
+import io.tensorlane.format.arrow.FieldKeys;
 import io.tensorlane.format.arrow.ValueBounds;
 import io.tensorlane.lance.datafile.Page;
 import io.tensorlane.lance.jni.NativeHeap;
@@ -60,18 +61,22 @@ public final class HeldPages {
   public HeldPages(Schema schema, long budget, BufferAllocator allocator) {
     this.budget = budget;
     this.allocator = allocator;
-    schema.getFields().forEach(this::addLeaves);
+    schema.getFields().forEach(column -> addLeaves(column, true));
   }
 
-  private void addLeaves(Field field) {
+  private void addLeaves(Field field, boolean inPages) {
+    boolean plain = inPages && !FieldKeys.isBlob(field) && field.getDictionary() == null;
     ArrowType type = field.getType();
     // Booleans take too little to matter.
-    if (!(type.isComplex() || type instanceof ArrowType.Bool || type instanceof ArrowType.Null)) {
+    if (plain
+        && !(type.isComplex()
+            || type instanceof ArrowType.Bool
+            || type instanceof ArrowType.Null)) {
       leaves.add(new Leaf(nodeCount, bufferCount, type));
     }
     nodeCount++;
     bufferCount += TypeLayout.getTypeBufferCount(type);
-    field.getChildren().forEach(this::addLeaves);
+    field.getChildren().forEach(child -> addLeaves(child, plain));
   }
 
   /** The batch to give Lance in place of this one. The caller closes both. */

@@ -83,7 +83,9 @@ public final class IndexRebuild {
               // Another client's segments cannot be vouched for once their version is vacuumed.
               boolean keeps =
                   kind.sharing != IndexSpec.Sharing.NONE
-                      && !index.version().dataset().hasStableRowIds();
+                      && !index.version().dataset().hasStableRowIds()
+                      && (!kind.hasOneSegment()
+                          || (own.size() == 1 && index.version().table().folder().isPresent()));
               return build(
                   new IndexSpec(index.name(), column, kind, settings),
                   keeps ? own : List.of(),

@@ -1,5 +1,7 @@
 package io.tensorlane.lance.workaround;
 
+import io.tensorlane.format.arrow.FieldKeys;
+import io.tensorlane.format.arrow.FileFields;
 import io.tensorlane.format.arrow.LeafStatistics;
 import io.tensorlane.lance.datafile.FormatVersion;
 import io.tensorlane.lance.write.FileSpec;
@@ -71,7 +73,8 @@ public final class PageEncodings {
 
   /** Chooses for a file that starts with the batch that has these statistics. */
   public PageEncodings(FileSpec spec, List<LeafStatistics> batch) {
-    Schema plain = spec.schema();
+    Schema given = spec.schema();
+    Schema plain = new Schema(FileFields.of(given.getFields()), given.getCustomMetadata());
     layouts = new Layout[plain.getFields().size()];
     List<Field> fields = new ArrayList<>();
     for (Field column : plain.getFields()) {
@@ -147,6 +150,15 @@ public final class PageEncodings {
 
   private static Field marked(
       Field field, Layout layout, boolean listInStruct, Iterator<LeafStatistics> statistics) {
+    if (FieldKeys.isBlob(field) || field.getDictionary() != null) {
+      // They have layouts of their own.
+      for (int leaf = FileSpec.countLeaves(List.of(field));
+          leaf > 0 && statistics.hasNext();
+          leaf--) {
+        statistics.next();
+      }
+      return field;
+    }
     Map<String, String> metadata = new TreeMap<>(field.getMetadata());
     if (layout != Layout.ANY) {
       metadata.put("lance-encoding:structural-encoding", layout.name().toLowerCase(Locale.ROOT));

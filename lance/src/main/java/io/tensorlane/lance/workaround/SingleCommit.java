@@ -37,6 +37,7 @@ public final class SingleCommit {
     CommitBuilder commit =
         new CommitBuilder(address.uri(), ArrowMemory.root()).writeParams(address.storageOptions());
     format.ifPresent(version -> commit.storageFormat(version.inCommits()));
+    DictionaryExport.prepare(operation);
     try (Transaction transaction =
         new Transaction(readVersion == 0 ? NO_SUCH_VERSION : readVersion, operation)) {
       // This counts attempts, and 0 would mean the default of 20.

@@ -35,7 +35,9 @@ public final class TextQueries {
 
   /** At least the best so many, or with 0 all. */
   public Hits find(int limit) {
-    if (match.mode() instanceof TextMatch.Phrase phrase) {
+    if (match.text().isEmpty()) {
+      return Hits.NONE;
+    } else if (match.mode() instanceof TextMatch.Phrase phrase) {
       return index.find(column -> FullTextQuery.phrase(match.text(), column, phrase.slop()), limit);
     }
     TextMatch.Words words = (TextMatch.Words) match.mode();

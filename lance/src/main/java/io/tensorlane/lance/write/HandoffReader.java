@@ -1,5 +1,6 @@
 package io.tensorlane.lance.write;
 
+import io.tensorlane.lance.workaround.DictionaryExport;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
@@ -9,6 +10,8 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.TypeLayout;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.Dictionary;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
@@ -22,14 +25,22 @@ import org.apache.arrow.vector.types.pojo.Schema;
 final class HandoffReader extends ArrowReader {
   private final BatchHandoff handoff;
   private final VectorSchemaRoot vectors;
+  private final DictionaryProvider dictionaries;
+  private final List<FieldVector> entries;
   private VectorSchemaRoot current;
 
   HandoffReader(BufferAllocator allocator, Schema schema, BatchHandoff handoff) {
     super(allocator);
     this.handoff = handoff;
-    this.vectors = VectorSchemaRoot.create(new Schema(standIns(schema.getFields())), allocator);
+    this.dictionaries = DictionaryExport.emptyFor(schema, allocator);
+    this.entries =
+        Dictionaries.among(schema.getFields())
+            .map(field -> dictionaries.lookup(field.getDictionary().getId()).getVector())
+            .toList();
+    Schema keyed = DictionaryExport.withKeys(schema);
+    this.vectors = VectorSchemaRoot.create(new Schema(standIns(keyed.getFields())), allocator);
     // Lance asks for the schema before the first batch. Of a batch it takes only the buffers.
-    this.current = new VectorSchemaRoot(schema, vectors.getFieldVectors(), 0);
+    this.current = new VectorSchemaRoot(keyed, vectors.getFieldVectors(), 0);
   }
 
   /** Fields with the same buffers, of types that Arrow 12 has vectors for. */
@@ -45,17 +56,26 @@ final class HandoffReader extends ArrowReader {
                         field.getType().equals(half)
                             ? new ArrowType.Int(16, true)
                             : field.getType(),
-                        null),
+                        field.getDictionary()),
                     standIns(field.getChildren())))
         .toList();
   }
 
   @Override
+  public Dictionary lookup(long id) {
+    return dictionaries.lookup(id);
+  }
+
+  @Override
   public boolean loadNextBatch() throws IOException {
     vectors.clear();
+    entries.forEach(FieldVector::clear);
     try (ArrowRecordBatch batch = handoff.take()) {
       if (batch != null) {
-        load(vectors.getFieldVectors(), batch.getNodes().iterator(), batch.getBuffers().iterator());
+        load(
+            Stream.concat(vectors.getFieldVectors().stream(), entries.stream()).toList(),
+            batch.getNodes().iterator(),
+            batch.getBuffers().iterator());
         current =
             new VectorSchemaRoot(vectors.getSchema(), vectors.getFieldVectors(), batch.getLength());
       }
@@ -89,6 +109,7 @@ final class HandoffReader extends ArrowReader {
   @Override
   protected void closeReadSource() {
     vectors.close();
+    entries.forEach(FieldVector::close);
   }
 
   @Override

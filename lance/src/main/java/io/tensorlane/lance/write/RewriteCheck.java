@@ -1,7 +1,6 @@
 package io.tensorlane.lance.write;
 
 import io.tensorlane.format.UsageException;
-import io.tensorlane.format.arrow.FieldKeys;
 import io.tensorlane.format.arrow.TimeUnits;
 import io.tensorlane.lance.FieldPath;
 import io.tensorlane.lance.OpenVersion;
@@ -14,32 +13,21 @@ import org.apache.arrow.vector.types.pojo.Field;
 public final class RewriteCheck {
   private RewriteCheck() {}
 
-  /** Gives the layout in which to write them. */
-  public static TableLayout run(TableVersion version) {
+  /** For the columns that pass the test. Gives the layout in which to write them. */
+  public static TableLayout run(
+      TableVersion version, java.util.function.Predicate<String> rewritten) {
     try (OpenVersion open = version.open()) {
-      requirePlainRowIds(open);
       TableLayout layout = TableLayout.of(open);
       for (Field column : layout.fields()) {
-        if (holds(column, FieldKeys::isBlob)) {
-          throw refused(version, column, "blobs, which Lance 7.0.0 can lose");
-        } else if (holds(
-            column,
-            field -> FieldKeys.isJson(field) || field.getType() instanceof ArrowType.Null)) {
-          throw refused(
-              version, column, "JSON or Arrow's null type, which the connector cannot write");
-        } else if (canHoldNanos(column) && mayHoldNanos(open, column)) {
-          throw refused(version, column, "nanoseconds, which Spark would cut");
+        if (rewritten.test(column.getName())
+            && canHoldNanos(column)
+            && mayHoldNanos(open, column)) {
+          throw new UsageException(
+              "The rows of %s cannot be rewritten, because column '%s' holds nanoseconds, which Spark would cut. DELETE, appends and new columns work."
+                  .formatted(version.table(), column.getName()));
         }
       }
       return layout;
-    }
-  }
-
-  public static void requirePlainRowIds(OpenVersion version) {
-    if (version.dataset().hasStableRowIds()) {
-      throw new UsageException(
-          "The Lance table %s has stable row ids, which this change would not keep. Such a table can be read, appended to and altered."
-              .formatted(version.table()));
     }
   }
 
@@ -71,11 +59,5 @@ public final class RewriteCheck {
 
   private static boolean holds(Field field, java.util.function.Predicate<Field> test) {
     return test.test(field) || field.getChildren().stream().anyMatch(child -> holds(child, test));
-  }
-
-  private static UsageException refused(TableVersion version, Field column, String content) {
-    return new UsageException(
-        "The rows of %s cannot be rewritten, because column '%s' holds %s. DELETE, appends and new columns work."
-            .formatted(version.table(), column.getName(), content));
   }
 }

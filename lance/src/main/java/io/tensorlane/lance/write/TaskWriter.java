@@ -30,11 +30,13 @@ public final class TaskWriter implements AutoCloseable {
   private static final int RELEASE_WAIT_MILLIS = 5000;
 
   private final FileSpec spec;
+  private final boolean hasDictionaries;
   private final BufferAllocator allocator = ArrowMemory.child("write");
   private final List<FragmentMetadata> written = new ArrayList<>();
   private @Nullable FragmentWriter current;
   private @Nullable PageEncodings encodings;
   private @Nullable HeldPages pages;
+  private @Nullable Dictionaries dictionaries;
   private @Nullable ShadowFile shadow;
 
   /** What the current file's rows took in memory. */
@@ -45,6 +47,7 @@ public final class TaskWriter implements AutoCloseable {
 
   public TaskWriter(FileSpec spec) {
     this.spec = spec;
+    hasDictionaries = Dictionaries.among(spec.schema().getFields()).findAny().isPresent();
   }
 
   /** For the buffers of the batches, whose builder must be closed before this is. */
@@ -64,8 +67,24 @@ public final class TaskWriter implements AutoCloseable {
     if (encodings != null && !encodings.suit(statistics)) {
       endFile();
     }
+    // Taking the batch clears its statistics.
+    PageEncodings chosen =
+        encodings == null || hasDictionaries ? new PageEncodings(spec, statistics) : encodings;
+    try (ArrowRecordBatch given = batch.get()) {
+      if (current != null && !requireNonNull(dictionaries).fit(given)) {
+        endFile();
+      }
+      write(given, chosen);
+    }
+    if (rowsLeftInFile() == 0 || (shadow != null && givenBytes >= spec.maxBytes())) {
+      endFile();
+    }
+  }
+
+  private void write(ArrowRecordBatch given, PageEncodings ofNewFile) throws InterruptedException {
     if (current == null) {
-      encodings = new PageEncodings(spec, statistics);
+      encodings = ofNewFile;
+      dictionaries = new Dictionaries(encodings.schema().getFields(), allocator);
       shadow = ShadowFile.start(spec, encodings, allocator);
       // Lance would end a file and its shadow at different rows.
       current =
@@ -78,16 +97,12 @@ public final class TaskWriter implements AutoCloseable {
               Math.min(MemoryBudget.WRITE_BYTES, spec.maxBytes() / 4),
               allocator);
     }
-    try (ArrowRecordBatch given = batch.get();
-        ArrowRecordBatch rows = requireNonNull(pages).bound(given)) {
+    try (ArrowRecordBatch rows = requireNonNull(pages).bound(given)) {
       givenBytes += given.computeBodyLength();
       if (shadow != null) {
         shadow.write(rows);
       }
-      current.write(new ArrowRecordBatch(rows.getLength(), rows.getNodes(), rows.getBuffers()));
-    }
-    if (rowsLeftInFile() == 0 || (shadow != null && givenBytes >= spec.maxBytes())) {
-      endFile();
+      current.write(requireNonNull(dictionaries).encode(rows));
     }
   }
 

@@ -16,6 +16,7 @@ import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.Float4Vector;
 import org.apache.arrow.vector.Float8Vector;
+import org.apache.arrow.vector.LargeVarBinaryVector;
 import org.apache.arrow.vector.VarBinaryVector;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -75,6 +76,8 @@ public record Rows(Schema schema, List<List<?>> values) {
       case BIT -> ((BitVector) vector).setSafe(index, (Boolean) value ? 1 : 0);
       case VARCHAR -> ((VarCharVector) vector).setSafe(index, ((String) value).getBytes(UTF_8));
       case VARBINARY -> ((VarBinaryVector) vector).setSafe(index, ((String) value).getBytes(UTF_8));
+      case LARGEVARBINARY ->
+          ((LargeVarBinaryVector) vector).setSafe(index, ((String) value).getBytes(UTF_8));
       case LIST -> {
         ListVector list = (ListVector) vector;
         setAll(list.getDataVector(), list.startNewValue(index), (List<?>) value);

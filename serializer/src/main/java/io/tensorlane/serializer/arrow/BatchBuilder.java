@@ -1,5 +1,6 @@
 package io.tensorlane.serializer.arrow;
 
+import io.tensorlane.format.arrow.FileFields;
 import io.tensorlane.format.arrow.LeafStatistics;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
@@ -24,8 +25,10 @@ public final class BatchBuilder implements AutoCloseable {
   public BatchBuilder(
       StructType given, List<Field> stored, WriteRules rules, BufferAllocator allocator) {
     memory = new BatchMemory(allocator);
-    Field row = new Field("", FieldType.notNullable(ArrowType.Struct.INSTANCE), stored);
-    columns = new ColumnBuilders(rules).members(given, new Target(row, "", memory));
+    Field row =
+        new Field("", FieldType.notNullable(ArrowType.Struct.INSTANCE), FileFields.of(stored));
+    columns =
+        new ColumnBuilders(rules).members(given, new Target(row, "", memory, /* rounds= */ false));
     run = new RowRun(given.size());
   }
 

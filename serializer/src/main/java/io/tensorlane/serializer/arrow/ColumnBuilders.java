@@ -50,7 +50,11 @@ final class ColumnBuilders {
     }
     ColumnBuilder[] builders = new ColumnBuilder[ordinals.length];
     for (int member = 0; member < builders.length; member++) {
-      Target target = parent.member(stored.get(member));
+      Target target =
+          parent.member(
+              stored.get(member),
+              ordinals[member] >= 0
+                  && given.fields()[ordinals[member]].metadata().contains(FieldKeys.ELEMENT_TYPE));
       if (ordinals[member] < 0 && !target.field().isNullable()) {
         throw new UsageException(
             "The rows lack '%s', which cannot be null in this table.".formatted(target.path()));
@@ -68,10 +72,7 @@ final class ColumnBuilders {
   private ColumnBuilder builder(DataType declared, Target target) {
     Field field = target.field();
     Optional<DataType> plainHeld = SparkSchemas.plainTypeOf(field);
-    if (plainHeld.isEmpty()
-        || FieldKeys.isJson(field)
-        || field.getDictionary() != null
-        || field.getType() instanceof ArrowType.Null) {
+    if (plainHeld.isEmpty()) {
       throw new UsageException(
           "Spark cannot write to column '%s', which is stored as %s. Leave it out, or overwrite the table."
               .formatted(target.path(), SparkSchemas.describe(field)));
@@ -105,6 +106,12 @@ final class ColumnBuilders {
     DataType plain = PlainTypes.of(given);
     if (held instanceof ArrayType && plain instanceof ArrayType array) {
       return new ListBuilder(target, builder(array.elementType(), target.element()));
+    } else if (held instanceof ArrayType && PlainTypes.isMlVector(given)) {
+      return new MlVectorBuilder(target, builder(DataTypes.DoubleType, target.element()));
+    } else if (held.equals(plain)
+        && FieldKeys.isBlob(target.field())
+        && target.type().isComplex()) {
+      return new BlobBuilder(target);
     } else if (held instanceof MapType && plain instanceof MapType map) {
       Target entries = target.element();
       return new MapBuilder(
@@ -120,7 +127,7 @@ final class ColumnBuilders {
     } else if (held.equals(plain) && target.type() instanceof ArrowType.Bool) {
       return new BooleanBuilder(target);
     }
-    return NumberEncoding.of(plain, target.field())
+    return NumberEncoding.of(plain, target.field(), target.rounds())
         .map(encoding -> new NumberBuilder(target, plain, encoding))
         .orElse(null);
   }

@@ -7,7 +7,7 @@ import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 
 /** Lists of any of Arrow's three kinds. */
-final class ListBuilder extends ColumnBuilder {
+class ListBuilder extends ColumnBuilder {
   private final OffsetsBuilder offsets;
   private final ColumnBuilder elements;
   private final boolean vector;
@@ -23,7 +23,7 @@ final class ListBuilder extends ColumnBuilder {
 
   @Override
   void appendValue(SpecializedGetters from, int ordinal) {
-    ArrayData array = from.getArray(ordinal);
+    ArrayData array = arrayOf(from, ordinal);
     offsets.append(array.numElements());
     if (array.numElements() == 0) {
       below.forEach(LeafProfile::addGap);
@@ -35,6 +35,14 @@ final class ListBuilder extends ColumnBuilder {
               + " vector itself null.");
     }
     elements.appendAll(array);
+  }
+
+  final void requireLength(int length) {
+    offsets.require(length);
+  }
+
+  ArrayData arrayOf(SpecializedGetters from, int ordinal) {
+    return from.getArray(ordinal);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.tensorlane.serializer.arrow;
 
+import io.tensorlane.format.arrow.SparkSchemas;
 import java.util.function.LongUnaryOperator;
 import org.apache.spark.sql.catalyst.CatalystTypeConverters;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
@@ -62,7 +63,7 @@ final class NumberBuilder extends ColumnBuilder {
               .formatted(
                   given.simpleString(),
                   CatalystTypeConverters.convertToScala(from.get(ordinal, given), given),
-                  target.type()));
+                  SparkSchemas.describe(target.field())));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.tensorlane.serializer.arrow;
 
+import io.tensorlane.format.arrow.FieldKeys;
 import io.tensorlane.format.arrow.HalfFloats;
 import io.tensorlane.format.arrow.PlainTypes;
 import io.tensorlane.format.arrow.SparkSchemas;
@@ -7,7 +8,6 @@ import io.tensorlane.format.arrow.TimeUnits;
 import java.util.Optional;
 import java.util.function.LongUnaryOperator;
 import org.apache.arrow.vector.types.DateUnit;
-import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.types.DataType;
@@ -21,13 +21,17 @@ import org.jspecify.annotations.Nullable;
  * the bits stay as they are.
  */
 record NumberEncoding(int width, @Nullable LongUnaryOperator conversion) {
-  /** Empty unless values of the given type can be stored in the field. */
-  static Optional<NumberEncoding> of(DataType given, Field field) {
+  /**
+   * Empty unless values of the given type can be stored in the field.
+   *
+   * @param rounds whether a float may become the nearest that the field holds
+   */
+  static Optional<NumberEncoding> of(DataType given, Field field, boolean rounds) {
     ArrowType stored = field.getType();
     if (stored instanceof ArrowType.Int integer && PlainTypes.isIntegral(given)) {
       return Optional.of(ofInteger(given, integer));
-    } else if (stored instanceof ArrowType.FloatingPoint floating) {
-      return Optional.ofNullable(ofFloat(given, floating.getPrecision()));
+    } else if (stored instanceof ArrowType.FloatingPoint || FieldKeys.isBfloat16(field)) {
+      return Optional.ofNullable(ofFloat(given, FloatFormat.of(stored), rounds));
     } else if (!SparkSchemas.plainTypeOf(field).equals(Optional.of(given))) {
       return Optional.empty();
     } else if (stored instanceof ArrowType.Date date) {
@@ -55,30 +59,63 @@ record NumberEncoding(int width, @Nullable LongUnaryOperator conversion) {
             : value -> exact(value, value << unused >> unused == value));
   }
 
-  private static @Nullable NumberEncoding ofFloat(DataType given, FloatingPointPrecision stored) {
-    if (given instanceof DoubleType) {
-      return stored == FloatingPointPrecision.DOUBLE ? new NumberEncoding(8, null) : null;
-    } else if (PlainTypes.isIntegral(given)
-        && given.defaultSize() < Long.BYTES
-        && stored == FloatingPointPrecision.DOUBLE) {
-      return new NumberEncoding(8, value -> Double.doubleToRawLongBits((double) value));
-    } else if (!(given instanceof FloatType)) {
+  private enum FloatFormat {
+    HALF,
+    BRAIN,
+    SINGLE,
+    DOUBLE;
+
+    static FloatFormat of(ArrowType stored) {
+      return stored instanceof ArrowType.FloatingPoint floating
+          ? valueOf(floating.getPrecision().name())
+          : BRAIN;
+    }
+
+    int width() {
+      return this == DOUBLE ? 8 : this == SINGLE ? 4 : 2;
+    }
+
+    long nearest(double value) {
+      return switch (this) {
+        case HALF -> HalfFloats.toHalf(value);
+        case BRAIN -> HalfFloats.toBrain(value);
+        case SINGLE -> Float.floatToRawIntBits((float) value);
+        case DOUBLE -> Double.doubleToRawLongBits(value);
+      };
+    }
+
+    double valueOf(long bits) {
+      return switch (this) {
+        case HALF -> HalfFloats.toFloat((short) bits);
+        case BRAIN -> HalfFloats.fromBrain((short) bits);
+        case SINGLE -> Float.intBitsToFloat((int) bits);
+        case DOUBLE -> Double.longBitsToDouble(bits);
+      };
+    }
+  }
+
+  private static @Nullable NumberEncoding ofFloat(
+      DataType given, FloatFormat stored, boolean rounds) {
+    boolean whole = PlainTypes.isIntegral(given);
+    FloatFormat own = given instanceof FloatType ? FloatFormat.SINGLE : FloatFormat.DOUBLE;
+    if (!(whole || given instanceof FloatType || given instanceof DoubleType)) {
+      return null;
+    } else if (!whole && own == stored) {
+      return new NumberEncoding(stored.width(), null);
+    } else if (!(rounds
+        || given instanceof FloatType
+        || (whole && given.defaultSize() < Long.BYTES && stored == FloatFormat.DOUBLE))) {
       return null;
     }
-    return switch (stored) {
-      case SINGLE -> new NumberEncoding(4, null);
-      case DOUBLE ->
-          new NumberEncoding(
-              8, bits -> Double.doubleToRawLongBits(Float.intBitsToFloat((int) bits)));
-      case HALF ->
-          new NumberEncoding(
-              2,
-              bits -> {
-                float value = Float.intBitsToFloat((int) bits);
-                short half = HalfFloats.truncate(value);
-                return exact(half, Float.compare(HalfFloats.toFloat(half), value) == 0);
-              });
-    };
+    return new NumberEncoding(
+        stored.width(),
+        bits -> {
+          double value = whole ? (double) bits : own.valueOf(bits);
+          long nearest = stored.nearest(value);
+          double kept = stored.valueOf(nearest);
+          return exact(
+              nearest, Double.compare(kept, value) == 0 || (rounds && Double.isFinite(kept)));
+        });
   }
 
   private static NumberEncoding ofTime(long microsPerTick) {

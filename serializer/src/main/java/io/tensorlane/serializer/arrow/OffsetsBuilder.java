@@ -27,17 +27,20 @@ final class OffsetsBuilder {
   }
 
   void append(int length) {
-    if (fixedSize != VARIES) {
-      if (length != fixedSize) {
-        throw target.unfit(
-            "a value has the length %d, but this column's must all have the length %d"
-                .formatted(length, fixedSize));
-      }
-      return;
+    require(length);
+    if (fixedSize == VARIES) {
+      start();
+      moveEnd(length);
+      offsets.appendNumber(end, width);
     }
-    start();
-    moveEnd(length);
-    offsets.appendNumber(end, width);
+  }
+
+  void require(int length) {
+    if (fixedSize != VARIES && length != fixedSize) {
+      throw target.unfit(
+          "a value has the length %d, but this column's must all have the length %d"
+              .formatted(length, fixedSize));
+    }
   }
 
   boolean areStored() {

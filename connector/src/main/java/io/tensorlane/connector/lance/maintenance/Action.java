@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -81,7 +82,20 @@ public enum Action {
   SHOW_INDEXES(
       "Lists a Lance table's indexes, with the rows that they cover and their sizes.",
       "",
-      Maintenance::showIndexes);
+      Maintenance::showIndexes),
+  ADD_COLUMNS(
+      "Adds columns with values to a Lance table, and rewrites no other.",
+      "'SELECT * FROM parquet.`labels`' --key id",
+      Maintenance::addColumns,
+      Argument.ofColumns(
+          Argument.named(LanceOptions.VECTOR_COLUMNS, "STRING", "As in emb:768:float16."),
+          Argument.named(
+              LanceOptions.BLOB_COLUMNS, "STRING", "The binary columns to store as blobs."))),
+  UPDATE_COLUMNS(
+      "Gives columns of a Lance table other values, and rewrites no other.",
+      "'SELECT * FROM parquet.`labels`' --key id",
+      Maintenance::updateColumns,
+      Argument.ofColumns());
 
   /** One that follows the table. */
   public record Argument(Option<?> option, String sqlType, Kind kind, String help) {
@@ -94,6 +108,20 @@ public enum Action {
 
     static Argument required(Option<?> option, String help) {
       return new Argument(option, "STRING", Kind.REQUIRED, help);
+    }
+
+    static Argument[] ofColumns(Argument... more) {
+      return Stream.concat(
+              Stream.of(
+                  required(Backfill.SOURCE, "A view or a query with the values."),
+                  named(
+                      Backfill.KEY, "STRING", "The column that matches rows. By default _rowaddr."),
+                  named(
+                      Backfill.COLUMNS,
+                      "STRING",
+                      "The columns to write, between commas. By default all.")),
+              Stream.of(more))
+          .toArray(Argument[]::new);
     }
 
     static Argument named(Option<?> option, String sqlType, String help) {

@@ -1,24 +1,28 @@
 package io.tensorlane.connector.lance.maintenance;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tensorlane.connector.interop.ScalaCollections;
-import io.tensorlane.connector.lance.options.LanceOptions;
+import io.tensorlane.connector.lance.read.ReadTask;
 import io.tensorlane.connector.lance.read.RowMetadata;
 import io.tensorlane.connector.lance.table.SparkTable;
 import io.tensorlane.connector.lance.write.LanceWriterFactory;
 import io.tensorlane.connector.options.Option;
-import io.tensorlane.connector.options.OptionSet;
 import io.tensorlane.format.UsageException;
+import io.tensorlane.format.arrow.Names;
 import io.tensorlane.lance.TableHandle;
+import io.tensorlane.lance.TableVersion;
 import io.tensorlane.lance.commit.AddColumns;
+import io.tensorlane.lance.commit.Change;
+import io.tensorlane.lance.commit.UpdateColumns;
 import io.tensorlane.lance.snapshot.FragmentSize;
 import io.tensorlane.lance.snapshot.Snapshot;
 import io.tensorlane.lance.write.WrittenFragments;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
@@ -27,35 +31,118 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
-import scala.Tuple2;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
-/** Adds a DataFrame's columns to the rows that a table has. */
+/**
+ * Writes a DataFrame's columns to the rows that a table has, and leaves its other columns alone.
+ */
 public final class Backfill {
-  private static final Option<String> KEY = Option.text("key");
+  static final Option<String> SOURCE = Option.text("source");
+  static final Option<String> KEY = Option.text("key");
+  static final Option<String> COLUMNS = Option.text("columns");
+
   private static final String ADDRESS = RowMetadata._rowaddr.name();
 
-  private Backfill() {}
+  private final SparkSession spark;
+  private final Snapshot table;
 
-  public static void run(Dataset<Row> values, TableHandle table, Map<String, String> given) {
-    OptionSet.requireOnly(List.of(KEY, LanceOptions.VECTOR_COLUMNS), given, "addColumns");
-    Optional<String> key = KEY.find(given);
-    SparkSession spark = values.sparkSession();
-    if (key.isEmpty()) {
-      write(values, source(values, table), given);
-      return;
+  /** The columns to write, and then the address. */
+  private final Dataset<Row> values;
+
+  private Backfill(Dataset<Row> source, TableHandle target, Map<String, String> options) {
+    spark = source.sparkSession();
+    Optional<String> key = KEY.find(options);
+    table = key.isPresent() ? target.latest() : versionOf(source, target);
+    List<String> others =
+        Stream.of(source.columns())
+            .filter(name -> key.filter(name::equalsIgnoreCase).isEmpty())
+            .filter(
+                name ->
+                    !List.of(ADDRESS, RowMetadata._rowid.name(), RowMetadata._fragid.name())
+                        .contains(name))
+            .toList();
+    List<String> names =
+        COLUMNS
+            .find(options)
+            .map(list -> Stream.of(list.split(",")).map(String::strip).toList())
+            .orElse(others);
+    if (names.isEmpty()) {
+      throw new UsageException("The DataFrame has no column to write.");
     }
-    Snapshot latest = table.latest();
-    Dataset<Row> addresses =
-        SparkTable.read(spark, ref -> latest).select(column(ADDRESS), column(key.get()));
-    write(addresses.join(values, key.get()).drop(column(key.get())), latest, given);
+    List<Column> selected = new ArrayList<>(names.stream().map(Backfill::column).toList());
+    Dataset<Row> matched = source;
+    if (key.isPresent()) {
+      String joined = "tensorlane_key";
+      Dataset<Row> addresses =
+          SparkTable.read(spark, ref -> table)
+              .select(column(ADDRESS), column(key.get()).as(joined));
+      matched = source.drop(ADDRESS).join(addresses, column(key.get()).equalTo(column(joined)));
+    }
+    selected.add(column(ADDRESS).cast(DataTypes.LongType).as(ADDRESS));
+    values = matched.select(selected.toArray(Column[]::new));
+  }
+
+  /** A view or a table by its name, or a query. */
+  static Dataset<Row> source(SparkSession spark, Map<String, String> arguments) {
+    String source = SOURCE.get(arguments);
+    if (!source.matches("(?is)(\\(|(select|with|from)\\b).*")) {
+      return spark.table(source);
+    }
+    try {
+      // Unlike a statement, a query changes nothing.
+      spark.sessionState().sqlParser().parseQuery(source);
+    } catch (ParseException e) {
+      throw new UsageException("The source is neither a name nor a query: " + e.getMessage(), e);
+    }
+    return spark.sql(source);
+  }
+
+  /** A row without a match gets nulls. */
+  public static Report add(Dataset<Row> source, TableHandle target, Map<String, String> options) {
+    Backfill backfill = new Backfill(source, target, options);
+    TableVersion version = backfill.table.version();
+    LanceWriterFactory writers =
+        LanceWriterFactory.forNewColumns(version, backfill.values.drop(ADDRESS).schema(), options);
+    return backfill.write(
+        backfill.values, writers, null, files -> new AddColumns(version, writers.files(), files));
+  }
+
+  /** A row without a match keeps its values. */
+  public static Report update(
+      Dataset<Row> source, TableHandle target, Map<String, String> options) {
+    Backfill backfill = new Backfill(source, target, options);
+    Snapshot table = backfill.table;
+    StructType all = table.columns();
+    StructType columns = new StructType();
+    for (String name : backfill.values.drop(ADDRESS).columns()) {
+      columns =
+          columns.add(
+              all.fields()[
+                  Names.require(
+                      table.fields(),
+                      name,
+                      backfill.spark.sessionState().conf().caseSensitiveAnalysis(),
+                      table.version().toString())]);
+    }
+    StructType addressed = columns.add(ADDRESS, DataTypes.LongType).asNullable();
+    LanceWriterFactory writers =
+        LanceWriterFactory.forColumns(table.version(), columns.asNullable());
+    return backfill.write(
+        // As UPDATE casts them.
+        backfill.values.to(addressed),
+        writers,
+        ReadTask.whole(backfill.spark, table, addressed),
+        files -> new UpdateColumns(table.version(), writers.files(), files));
   }
 
   /** An address means a row only in the version that it was read from. */
-  private static Snapshot source(Dataset<Row> values, TableHandle table) {
+  private static Snapshot versionOf(Dataset<Row> values, TableHandle table) {
     List<Snapshot> read =
         ScalaCollections.toList(values.queryExecution().analyzed().collectLeaves()).stream()
             // On the older route, a table does not stay at one version.
@@ -66,28 +153,19 @@ public final class Backfill {
     if (!List.of(values.columns()).contains(ADDRESS)
         || read.stream().map(Snapshot::version).distinct().count() != 1) {
       throw new UsageException(
-          "addColumns needs a DataFrame that selects %s from one version of %s, or else the option %s with a column to match rows by."
+          "Writing columns needs a DataFrame that selects %s from one version of %s, or else the option %s with a column to match rows by."
               .formatted(ADDRESS, table, KEY));
     }
     return read.get(0);
   }
 
-  private static void write(Dataset<Row> values, Snapshot table, Map<String, String> options) {
-    Dataset<Row> added = values.drop(ADDRESS);
-    if (added.schema().isEmpty()) {
-      throw new UsageException("The DataFrame has no column to add.");
-    }
-    LanceWriterFactory writers =
-        LanceWriterFactory.forNewColumns(table.version(), added.schema(), options);
-    Column address = column(ADDRESS).cast(DataTypes.LongType);
+  private Report write(
+      Dataset<Row> rows,
+      LanceWriterFactory writers,
+      @Nullable ReadTask stored,
+      Function<Map<Integer, WrittenFragments>, Change> change) {
     JavaRDD<InternalRow> sorted =
-        values
-            .select(
-                Stream.concat(
-                        Stream.of(added.columns()).map(Backfill::column),
-                        Stream.of(address.as(ADDRESS)))
-                    .toArray(Column[]::new))
-            .repartition(functions.shiftright(address, Integer.SIZE))
+        rows.repartition(functions.shiftright(column(ADDRESS), Integer.SIZE))
             .sortWithinPartitions(ADDRESS)
             .queryExecution()
             .toRdd()
@@ -95,27 +173,30 @@ public final class Backfill {
     Map<Integer, Long> sizes =
         table.fragments().orElse(List.of()).stream()
             .collect(Collectors.toMap(FragmentSize::id, FragmentSize::physicalRows));
-
-    Map<Integer, WrittenFragments> files =
-        collect(sorted, new ColumnFiles(writers, sizes, Set.of()));
-    // The writer starts a new file when a list's values stop suiting the layout that it chose.
-    Set<Integer> whole =
-        files.keySet().stream()
-            .filter(id -> requireNonNull(files.get(id)).fragmentCount() == 1)
-            .collect(Collectors.toSet());
-    if (whole.size() < files.size()) {
-      files.entrySet().stream()
-          .filter(file -> !whole.contains(file.getKey()))
-          .forEach(file -> file.getValue().discard(table.table()));
-      files.putAll(collect(sorted, new ColumnFiles(writers.forAnyLists(), sizes, whole)));
+    List<ColumnFiles.Written> first =
+        sorted.mapPartitions(new ColumnFiles(writers, sizes, stored, Set.of())).collect();
+    Map<Integer, WrittenFragments> files = new HashMap<>();
+    for (ColumnFiles.Written written : first) {
+      // The writer starts a new file when a list's values stop suiting the layout that it chose.
+      if (written.file.fragmentCount() == 1) {
+        files.put(written.fragment, written.file);
+      } else {
+        written.file.discard(table.table());
+      }
     }
-    table.table().commit(new AddColumns(table.version(), writers.files(), files));
-  }
-
-  private static Map<Integer, WrittenFragments> collect(
-      JavaRDD<InternalRow> sorted, ColumnFiles task) {
-    return sorted.mapPartitions(task).collect().stream()
-        .collect(Collectors.toMap(Tuple2::_1, Tuple2::_2));
+    if (files.size() < first.size()) {
+      sorted
+          .mapPartitions(
+              new ColumnFiles(writers.forAnyLists(), sizes, stored, Set.copyOf(files.keySet())))
+          .collect()
+          .forEach(written -> files.put(written.fragment, written.file));
+    }
+    table.table().commit(change.apply(files));
+    return Report.of(
+        "rows_matched BIGINT, fragments_written BIGINT, version BIGINT",
+        first.stream().mapToLong(written -> written.matchedRows).sum(),
+        (long) files.size(),
+        Maintenance.latestNumber(table.table()));
   }
 
   private static Column column(String name) {

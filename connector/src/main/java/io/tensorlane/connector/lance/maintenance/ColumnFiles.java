@@ -1,88 +1,137 @@
 package io.tensorlane.connector.lance.maintenance;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tensorlane.connector.lance.read.ReadTask;
 import io.tensorlane.connector.lance.write.LanceDataWriter;
 import io.tensorlane.connector.lance.write.LanceWriterFactory;
 import io.tensorlane.format.UsageException;
+import io.tensorlane.lance.scan.Hits;
 import io.tensorlane.lance.write.WrittenFragments;
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.api.java.function.FlatMapFunction;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.connector.read.PartitionReader;
 import org.jspecify.annotations.Nullable;
-import scala.Tuple2;
 
 /**
  * Writes one file for each fragment that is not skipped. The rows end in their address and are
- * sorted by it. A row of the fragment that is not among them gets nulls.
+ * sorted by it.
+ *
+ * @param stored reads the values, and then the address, of the rows that are not among those. Null
+ *     for new columns, in which such rows get nulls.
  */
 record ColumnFiles(
-    LanceWriterFactory writers, Map<Integer, Long> physicalRows, Set<Integer> skipped)
-    implements FlatMapFunction<Iterator<InternalRow>, Tuple2<Integer, WrittenFragments>> {
+    LanceWriterFactory writers,
+    Map<Integer, Long> physicalRows,
+    @Nullable ReadTask stored,
+    Set<Integer> skipped)
+    implements FlatMapFunction<Iterator<InternalRow>, ColumnFiles.Written> {
+
+  /** Not a record, which Kryo would refuse. */
+  static final class Written implements Serializable {
+    private static final long serialVersionUID = 1L;
+    final int fragment;
+    final WrittenFragments file;
+    final long matchedRows;
+
+    Written(int fragment, WrittenFragments file, long matchedRows) {
+      this.fragment = fragment;
+      this.file = file;
+      this.matchedRows = matchedRows;
+    }
+  }
+
+  /** Rows by ascending address. */
+  private final class Cursor {
+    private final Iterator<InternalRow> rows;
+    @Nullable InternalRow row;
+
+    Cursor(Iterator<InternalRow> rows) {
+      this.rows = rows;
+      advance();
+    }
+
+    void advance() {
+      row = rows.hasNext() ? rows.next() : null;
+    }
+
+    boolean isAt(long address) {
+      return row != null && address() == address;
+    }
+
+    long address() {
+      if (requireNonNull(row).isNullAt(writers.columns().size())) {
+        throw new UsageException("The DataFrame has a row whose _rowaddr is null.");
+      }
+      return row.getLong(writers.columns().size());
+    }
+  }
+
   @Override
-  public Iterator<Tuple2<Integer, WrittenFragments>> call(Iterator<InternalRow> rows)
-      throws IOException {
-    List<Tuple2<Integer, WrittenFragments>> files = new ArrayList<>();
+  public Iterator<Written> call(Iterator<InternalRow> rows) throws IOException {
+    List<Written> files = new ArrayList<>();
     try {
-      InternalRow row = next(rows);
-      while (row != null) {
-        row = skipped.contains(fragmentOf(row)) ? next(rows) : writeFragment(row, rows, files);
+      for (Cursor given = new Cursor(rows); given.row != null; ) {
+        int fragment = Hits.fragmentOf(given.address());
+        if (skipped.contains(fragment)) {
+          given.advance();
+        } else if (stored == null || !physicalRows.containsKey(fragment)) {
+          files.add(write(fragment, given, new Cursor(Collections.emptyIterator())));
+        } else {
+          try (PartitionReader<InternalRow> old = stored.of(fragment).open()) {
+            files.add(write(fragment, given, new Cursor(ReadTask.iterator(old))));
+          }
+        }
       }
       return files.iterator();
     } catch (IOException | RuntimeException e) {
-      files.forEach(file -> file._2().discard(writers.files().table()));
+      files.forEach(written -> written.file.discard(writers.files().table()));
       throw e;
     }
   }
 
-  /** Gives the first row of the next fragment. */
-  private @Nullable InternalRow writeFragment(
-      InternalRow first, Iterator<InternalRow> rest, List<Tuple2<Integer, WrittenFragments>> files)
-      throws IOException {
-    int fragment = fragmentOf(first);
+  private Written write(int fragment, Cursor given, Cursor old) throws IOException {
     long base = (long) fragment << Integer.SIZE;
     long end = base + physicalRows.getOrDefault(fragment, 0L);
-    InternalRow nulls = new GenericInternalRow(writers.columns().size());
-    InternalRow row = first;
+    // A deleted row needs some value too.
+    InternalRow filler =
+        writers.files().schema().getFields().stream().allMatch(Field::isNullable)
+            ? new GenericInternalRow(writers.columns().size())
+            : requireNonNull(given.row).copy();
+    long matched = 0;
     try (LanceDataWriter writer = writers.open()) {
       for (long address = base; address < end; address++) {
-        if (row == null || addressOf(row) != address) {
-          writer.write(nulls);
-          continue;
+        boolean live = stored == null || old.isAt(address);
+        matched += live && given.isAt(address) ? 1 : 0;
+        writer.write(
+            requireNonNull(given.isAt(address) ? given.row : old.isAt(address) ? old.row : filler));
+        if (old.isAt(address)) {
+          old.advance();
         }
-        writer.write(row);
-        row = next(rest);
-        if (row != null && addressOf(row) == address) {
+        if (given.isAt(address)) {
+          given.advance();
+        }
+        if (given.isAt(address)) {
           throw new UsageException(
               "The DataFrame has more than one row for the table's row at address %d. Each row or key may occur once."
                   .formatted(address));
         }
       }
-      if (row != null && fragmentOf(row) == fragment) {
+      if (given.row != null && Hits.fragmentOf(given.address()) == fragment) {
         throw new UsageException(
-            "The table has no row at the address %d.".formatted(addressOf(row)));
+            "The table has no row at the address %d.".formatted(given.address()));
       }
-      files.add(new Tuple2<>(fragment, writer.finish()));
+      return new Written(fragment, writer.finish(), matched);
     }
-    return row;
-  }
-
-  private int fragmentOf(InternalRow row) {
-    return (int) (addressOf(row) >>> Integer.SIZE);
-  }
-
-  private long addressOf(InternalRow row) {
-    if (row.isNullAt(writers.columns().size())) {
-      throw new UsageException("The DataFrame has a row whose _rowaddr is null.");
-    }
-    return row.getLong(writers.columns().size());
-  }
-
-  private static @Nullable InternalRow next(Iterator<InternalRow> rows) {
-    return rows.hasNext() ? rows.next() : null;
   }
 }

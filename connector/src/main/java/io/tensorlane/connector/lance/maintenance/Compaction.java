@@ -5,11 +5,13 @@ import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.read.ReadTask;
 import io.tensorlane.connector.lance.write.LanceDataWriter;
 import io.tensorlane.connector.lance.write.LanceWriterFactory;
+import io.tensorlane.lance.TableVersion;
 import io.tensorlane.lance.commit.Rewrite;
 import io.tensorlane.lance.maintenance.CompactionPlanner;
 import io.tensorlane.lance.snapshot.FragmentSize;
 import io.tensorlane.lance.snapshot.Snapshot;
 import io.tensorlane.lance.workaround.MisreadPages;
+import io.tensorlane.lance.write.RowLineage;
 import io.tensorlane.lance.write.WrittenFragments;
 import java.io.IOException;
 import java.util.List;
@@ -43,12 +45,15 @@ record Compaction(
             targetRows
                 .map(rows -> Map.of(LanceOptions.MAX_ROWS_PER_FILE.key(), rows.toString()))
                 .orElse(Map.of()));
-    List<List<FragmentSize>> groups =
+    CompactionPlanner planner =
         new CompactionPlanner(
-                writers.files().maxRows(),
-                Math.min(MAX_GROUP_BYTES, writers.files().maxBytes()),
-                deletionThreshold)
-            .groups(table.fragments().orElse(List.of()));
+            writers.files().maxRows(),
+            Math.min(MAX_GROUP_BYTES, writers.files().maxBytes()),
+            deletionThreshold);
+    List<List<FragmentSize>> groups =
+        CompactionPlanner.mergeable(table).stream()
+            .flatMap(fragments -> planner.groups(fragments).stream())
+            .toList();
     if (groups.isEmpty()) {
       return List.of();
     }
@@ -56,9 +61,19 @@ record Compaction(
         groups.stream()
             .map(group -> ReadTask.of(spark, table.only(group), columns, Map.of()))
             .toList();
+    List<List<Integer>> ids =
+        groups.stream().map(group -> group.stream().map(FragmentSize::id).toList()).toList();
+    TableVersion version = table.version();
+    boolean keepsIds = !table.hasAddressesAsIds();
     List<WrittenFragments> written =
         TaskNumbers.upTo(spark, groups.size())
-            .map(group -> copy(reads.get(group), writers))
+            .map(
+                group -> {
+                  WrittenFragments copy = copy(reads.get(group), writers);
+                  return copy != null && keepsIds
+                      ? RowLineage.movedFrom(version, ids.get(group), copy)
+                      : copy;
+                })
             .collect();
     Rewrite rewrite =
         new Rewrite(
@@ -66,10 +81,7 @@ record Compaction(
             writers.files(),
             IntStream.range(0, groups.size())
                 .filter(i -> written.get(i) != null)
-                .mapToObj(
-                    i ->
-                        new Rewrite.Group(
-                            groups.get(i).stream().map(FragmentSize::id).toList(), written.get(i)))
+                .mapToObj(i -> new Rewrite.Group(ids.get(i), written.get(i)))
                 .toList());
     table.table().commit(rewrite);
     return rewrite.committed();

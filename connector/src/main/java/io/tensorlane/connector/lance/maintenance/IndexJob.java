@@ -27,6 +27,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
 /** Builds and refreshes indexes in tasks. The driver holds only their models and their ids. */
 record IndexJob(SparkSession spark, TableHandle table, Optional<Integer> segments) {
@@ -45,9 +46,8 @@ record IndexJob(SparkSession spark, TableHandle table, Optional<Integer> segment
     return retrying(
         () -> {
           Snapshot latest = table.latest();
-          List<Integer> all =
-              latest.fragments().orElse(List.of()).stream().map(FragmentSize::id).toList();
-          return build(latest, new IndexRebuild.Build(planner.apply(latest), all, Set.of(), null));
+          return build(
+              latest, new IndexRebuild.Build(planner.apply(latest), idsOf(latest), Set.of(), null));
         });
   }
 
@@ -100,15 +100,30 @@ record IndexJob(SparkSession spark, TableHandle table, Optional<Integer> segment
     List<List<Integer>> runs =
         FragmentSize.runs(
             fragments, sharing == IndexSpec.Sharing.ONE_SEGMENT ? 1 : tasksFor(fragments));
-    List<Segment> built =
-        runs.isEmpty()
-            ? List.of()
-            : write(new SegmentWriter(source.version(), spec), build, sharing, runs);
-    if (built.isEmpty() && build.kept().isEmpty()) {
+    SegmentWriter writer = new SegmentWriter(source.version(), spec);
+    boolean absorbs = spec.kind().hasOneSegment();
+    Set<UUID> kept = absorbs ? Set.of() : build.kept();
+    List<Segment> built;
+    if (runs.isEmpty()) {
+      built = List.of();
+      kept = build.kept();
+    } else if (sharing == IndexSpec.Sharing.PARTS) {
+      built =
+          absorbs
+              ? writeParts(writer, runs, idsOf(source), build.kept())
+              : writeParts(writer, runs, build.fragments(), Set.of());
+    } else {
+      built = writeSegments(writer, runs, build.model());
+    }
+    if (built.isEmpty() && kept.isEmpty()) {
       return buildWhole(build);
     }
-    table.commit(new AddSegments(source.version(), spec, built, build.kept()));
-    return built.isEmpty() ? Outcome.NOTHING : new Outcome(wanted.size(), built.size());
+    table.commit(new AddSegments(source.version(), spec, built, kept));
+    return new Outcome(wanted.size(), built.size());
+  }
+
+  private static List<Integer> idsOf(Snapshot table) {
+    return table.fragments().orElse(List.of()).stream().map(FragmentSize::id).toList();
   }
 
   private Outcome buildWhole(IndexRebuild.Build build) {
@@ -117,31 +132,32 @@ record IndexJob(SparkSession spark, TableHandle table, Optional<Integer> segment
     return new Outcome(build.fragments().size(), 1);
   }
 
-  private List<Segment> write(
-      SegmentWriter writer,
-      IndexRebuild.Build build,
-      IndexSpec.Sharing sharing,
-      List<List<Integer>> runs) {
-    if (sharing == IndexSpec.Sharing.PARTS) {
-      UUID id = writer.newId(build.fragments());
-      List<Segment> parts = TaskNumbers.run(spark, runs, run -> writer.write(id, run, null));
-      return inTask(parts, all -> mergeOnce(writer, all));
-    }
+  /** At most one segment, of all these fragments. Those in no run are in the absorbed segments. */
+  private List<Segment> writeParts(
+      SegmentWriter writer, List<List<Integer>> runs, List<Integer> fragments, Set<UUID> absorbed) {
+    UUID id = writer.newId(fragments);
+    List<Segment> parts = TaskNumbers.run(spark, runs, run -> writer.write(id, run, null));
+    absorbed.forEach(segment -> inTask(segment, earlier -> writer.absorb(id, earlier)));
+    return inTask(parts.get(0).whole(fragments), whole -> mergeOnce(writer, whole));
+  }
+
+  private List<Segment> writeSegments(
+      SegmentWriter writer, List<List<Integer>> runs, @Nullable VectorModel known) {
     VectorModel model =
-        build.model() == null && build.spec().kind().isVector()
+        known == null && writer.spec().kind().isVector()
             ? inTask(writer, SegmentWriter::train)
-            : build.model();
+            : known;
     // Each attempt at a task has an id of its own.
     return TaskNumbers.run(spark, runs, run -> writer.write(writer.newId(run), run, model));
   }
 
-  private static List<Segment> mergeOnce(SegmentWriter writer, List<Segment> parts) {
+  private static List<Segment> mergeOnce(SegmentWriter writer, Segment whole) {
     if (TaskContext.get().attemptNumber() > 0) {
       throw new LanceException(
           "The task that merged the parts of an index of %s was lost. Nothing was changed. Run it again."
               .formatted(writer.version().table()));
     }
-    return writer.merge(parts).stream().toList();
+    return writer.merge(whole).stream().toList();
   }
 
   private int tasksFor(List<FragmentSize> fragments) {

@@ -83,6 +83,12 @@ final class IndexPlanner {
       throw new UsageException(
           "Column '%s' is searched by the index '%s', and cannot have a second one for that. Give its name to replace it, or drop it."
               .formatted(column, rival.get()));
+    } else if (given.flatMap(name -> TableIndex.named(version, name)).isPresent()
+        && present.stream().noneMatch(index -> index.name().equals(given.get()))) {
+      throw Option.invalid(
+          "name",
+          given.get(),
+          "An index of another column has it. Drop that, or use another name.");
     } else if (given.filter(name -> name.startsWith("__lance")).isPresent()) {
       throw Option.invalid("name", given.get(), "Lance keeps such names for itself.");
     }

@@ -138,6 +138,14 @@ public record Maintenance(SparkSession spark, TableHandle table, Map<String, Str
         IndexSummary.of(table).stream().map(Maintenance::describe).toList());
   }
 
+  Report addColumns() {
+    return Backfill.add(Backfill.source(spark, arguments), table, arguments);
+  }
+
+  Report updateColumns() {
+    return Backfill.update(Backfill.source(spark, arguments), table, arguments);
+  }
+
   private IndexJob indexJob() {
     return new IndexJob(spark, table, IndexOptions.SEGMENTS.find(arguments));
   }
@@ -183,6 +191,10 @@ public record Maintenance(SparkSession spark, TableHandle table, Map<String, Str
   }
 
   private long latestNumber() {
+    return latestNumber(table);
+  }
+
+  static long latestNumber(TableHandle table) {
     try (History history = table.history()) {
       return history.latest().number();
     }

@@ -96,12 +96,19 @@ public final class LanceOptions {
       ALL.add(
           Option.of(
                   "vectorColumns",
-                  "List each column with its length, as in emb:128,other:64.",
+                  "List each column with its length or shape, as in emb:128,other:64:float16,image:3x32x32:uint8.",
                   value ->
                       Optional.of(List.of(value.split(",", -1)))
                           .filter(
                               entries ->
                                   entries.stream().allMatch(entry -> entry.lastIndexOf(':') > 0)))
+              .orElse(List.of()));
+  public static final Option<List<String>> BLOB_COLUMNS =
+      ALL.add(
+          Option.of(
+                  "blobColumns",
+                  "List the columns, as in image,audio.",
+                  value -> Optional.of(Stream.of(value.split(",", -1)).map(String::strip).toList()))
               .orElse(List.of()));
   public static final Option<Boolean> MERGE_SCHEMA =
       ALL.add(Option.flag("mergeSchema").orElse(false));

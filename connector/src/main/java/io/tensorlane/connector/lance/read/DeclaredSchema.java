@@ -29,7 +29,7 @@ public final class DeclaredSchema {
             "The Lance table %s has no column '%s'. It has %s."
                 .formatted(table.version(), column.name(), names));
       } else if (!column.dataType().equals(SparkSchemas.typeOf(stored.get(index)))) {
-        ArrowColumns.of(stored.get(index), column);
+        ArrowColumns.check(stored.get(index), column);
       }
     }
   }

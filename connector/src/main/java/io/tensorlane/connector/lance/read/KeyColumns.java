@@ -1,6 +1,7 @@
 package io.tensorlane.connector.lance.read;
 
 import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.format.arrow.FieldKeys;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -32,6 +34,15 @@ final class KeyColumns {
     // Any field of a struct tells whether that is null.
     testedForNull.removeIf(struct -> read.stream().anyMatch(path -> startsWith(path, struct)));
     read.addAll(testedForNull);
+    table.stream()
+        .filter(FieldKeys::isBlob)
+        .map(Field::getName)
+        .filter(
+            name ->
+                expressions.stream()
+                    .allMatch(
+                        key -> BlobLengths.onlyMeasures(key, column -> column.name().equals(name))))
+        .forEach(name -> types.replace(name, DataTypes.IntegerType));
     StructType columns = new StructType();
     for (Map.Entry<String, DataType> column : types.entrySet()) {
       columns =
@@ -52,7 +63,7 @@ final class KeyColumns {
       return new GetStructField(
           struct, ((StructType) struct.dataType()).fieldIndex(nameOf(field)), field.name());
     }
-    return expression.mapChildren(this::bind);
+    return BlobLengths.withoutMeasuring(expression.mapChildren(this::bind));
   }
 
   /** Visits the rows that a pass has kept of its batch, with their positions in that. */

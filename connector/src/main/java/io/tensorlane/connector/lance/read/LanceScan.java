@@ -2,7 +2,6 @@ package io.tensorlane.connector.lance.read;
 
 import io.tensorlane.connector.interop.SessionHooks;
 import io.tensorlane.connector.scan.UnsafeRowScan;
-import io.tensorlane.format.UsageException;
 import io.tensorlane.format.arrow.Names;
 import io.tensorlane.lance.FieldPath;
 import io.tensorlane.lance.scan.Query;
@@ -94,6 +93,7 @@ public final class LanceScan
     SessionHooks.addOptimization(new SteadyTasks());
     SessionHooks.addOptimization(new RowHints());
     SessionHooks.addOptimization(new JoinFilters());
+    SessionHooks.addOptimization(new BlobLengths());
     SessionHooks.addOptimization(new ManifestCount());
   }
 
@@ -108,6 +108,10 @@ public final class LanceScan
   /** Its search, for other vectors. */
   public NeighborSearch forEachQuery() {
     return NeighborSearch.of(readers, snapshot);
+  }
+
+  LanceReaderFactory readers() {
+    return readers;
   }
 
   Snapshot snapshot() {
@@ -254,10 +258,6 @@ public final class LanceScan
 
   /** Under the settings that Spark uses for files. */
   private Stream<RowSelection> plan(LanceReaderFactory scan) {
-    if (scan.projection().has(RowMetadata._score) && scan.spec().query() instanceof Query.Plain) {
-      throw new UsageException(
-          "_score needs lance_match, lance_match_phrase or lance_multi_match in the WHERE clause.");
-    }
     SQLConf conf = spark.sessionState().conf();
     int leastTasks =
         conf.filesMinPartitionNum().isDefined()

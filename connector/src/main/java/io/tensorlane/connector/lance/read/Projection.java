@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.tensorlane.deserializer.arrow.ArrowBatch;
 import io.tensorlane.deserializer.arrow.ArrowColumns;
+import io.tensorlane.deserializer.arrow.BlobColumn;
 import io.tensorlane.format.arrow.FieldKeys;
 import io.tensorlane.format.arrow.Names;
 import io.tensorlane.format.arrow.SparkSchemas;
 import io.tensorlane.lance.FieldPath;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,6 +19,7 @@ import java.util.Set;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.IntegerType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -25,14 +28,19 @@ import org.apache.spark.sql.types.StructType;
  *
  * @param sources for each column, the one of the scan that it comes from
  * @param fields what the scan must read for them
+ * @param blobs those that come from blobs. One that is wanted as an integer gives their lengths.
  */
-public record Projection(StructType columns, List<FieldPath> sources, List<FieldPath> fields)
+public record Projection(
+    StructType columns, List<FieldPath> sources, List<FieldPath> fields, Set<String> blobs)
     implements Serializable {
+  private static final int BLOB_BYTES = 64 << 10;
+
   /** Throws a {@link UsageException} if a column cannot be read. */
   public static Projection of(StructType columns, List<Field> table) {
     List<String> names = Names.of(table);
     List<FieldPath> sources = new ArrayList<>();
     List<FieldPath> fields = new ArrayList<>();
+    Set<String> blobs = new HashSet<>();
     for (StructField column : columns.fields()) {
       Optional<RowMetadata> metadata =
           RowMetadata.named(column.name()).filter(any -> !names.contains(column.name()));
@@ -44,12 +52,15 @@ public record Projection(StructType columns, List<FieldPath> sources, List<Field
       sources.add(source);
       if (index < 0) {
         fields.add(source);
+      } else if (FieldKeys.isBlob(table.get(index))) {
+        blobs.add(column.name());
+        fields.addAll(List.of(source, FieldPath.ROW_ID, FieldPath.ROW_ADDRESS));
       } else {
         ArrowColumns.of(table.get(index), column);
         fields.addAll(partsOf(table.get(index), column.dataType(), source));
       }
     }
-    return new Projection(columns, List.copyOf(sources), List.copyOf(fields));
+    return new Projection(columns, List.copyOf(sources), List.copyOf(fields), Set.copyOf(blobs));
   }
 
   /** A stored column, and the rows' addresses. */
@@ -92,15 +103,20 @@ public record Projection(StructType columns, List<FieldPath> sources, List<Field
               position,
               source.equals(FieldPath.ROW_ID) || source.equals(FieldPath.ROW_ADDRESS)
                   ? RowMetadata.valueOf(column.name()).column(pass.scores)
-                  : ArrowColumns.of(pass.stream.fields().get(position), column)));
+                  : blobs.contains(column.name())
+                      ? new BlobColumn(column.dataType(), pass.blobsOf(source.column()))
+                      : ArrowColumns.of(pass.stream.fields().get(position), column)));
     }
     return new ArrowBatch(bound);
   }
 
-  /** A stored column of that name does not count. */
-  boolean has(RowMetadata metadata) {
-    int index = List.of(columns.fieldNames()).indexOf(metadata.name());
-    return index >= 0 && sources.get(index).equals(metadata.source());
+  /** What a row's blobs are taken to add to its stored size, since the pages do not tell. */
+  double blobBytes() {
+    return BLOB_BYTES
+        * (double)
+            blobs.stream()
+                .filter(name -> !(columns.apply(name).dataType() instanceof IntegerType))
+                .count();
   }
 
   /** With one more column at its end, unless it has that. */

@@ -3,7 +3,9 @@ package io.tensorlane.connector.lance.read;
 import io.tensorlane.connector.interop.TaskNumbers;
 import io.tensorlane.lance.scan.RowSelection;
 import io.tensorlane.lance.snapshot.Snapshot;
+import java.io.IOException;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +31,17 @@ public record ReadTask(LanceReaderFactory readers, RowSelection task) implements
     return TaskNumbers.upTo(spark, tasks.size()).flatMap(task -> tasks.get(task).iterator());
   }
 
+  /** The same for all rows, in one task. */
+  public static ReadTask whole(SparkSession spark, Snapshot snapshot, StructType columns) {
+    LanceScanBuilder scan = new LanceScanBuilder(spark, snapshot, columns, Map.of());
+    return new ReadTask(scan.build().readers(), new RowSelection.WholeTable());
+  }
+
+  /** For that fragment in place of its own rows. */
+  public ReadTask of(int fragment) {
+    return new ReadTask(readers, new RowSelection.Fragments(List.of(fragment)));
+  }
+
   public PartitionReader<InternalRow> open() {
     return readers.rows(task);
   }
@@ -36,12 +49,21 @@ public record ReadTask(LanceReaderFactory readers, RowSelection task) implements
   private Iterator<InternalRow> iterator() {
     RowReader reader = readers.rows(task);
     TaskContext.get().addTaskCompletionListener((TaskCompletionListener) context -> reader.close());
+    return iterator(reader);
+  }
+
+  /** A row is valid until the next is asked for. */
+  public static Iterator<InternalRow> iterator(PartitionReader<InternalRow> reader) {
     return new Iterator<>() {
       private boolean ready;
 
       @Override
       public boolean hasNext() {
-        ready = ready || reader.next();
+        try {
+          ready = ready || reader.next();
+        } catch (IOException e) {
+          throw new UncheckedIOException(e);
+        }
         return ready;
       }
 

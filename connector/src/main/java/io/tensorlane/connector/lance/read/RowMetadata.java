@@ -18,7 +18,8 @@ public enum RowMetadata implements MetadataColumn {
       DataTypes.LongType,
       "The fragment's id in the high 32 bits, and the row's offset in it in the low 32"),
   _fragid(DataTypes.IntegerType, "The id of the row's fragment"),
-  _score(DataTypes.FloatType, "How well the row meets the query's lance_match, by BM25"),
+  _score(
+      DataTypes.FloatType, "How well the row meets the query's lance_match, by BM25, or else null"),
   _distance(DataTypes.FloatType, "How far the row is from the vector of a search");
 
   @SuppressWarnings("ImmutableEnumChecker") // Spark's types are immutable.
@@ -42,6 +43,9 @@ public enum RowMetadata implements MetadataColumn {
 
   /** Works it out from its source. */
   ArrowColumn column(Hits scores) {
+    if (this == _score && scores.size() == 0) {
+      return ArrowColumns.nulls(type);
+    }
     return ArrowColumns.derived(
         type,
         switch (this) {
@@ -62,7 +66,7 @@ public enum RowMetadata implements MetadataColumn {
 
   @Override
   public boolean isNullable() {
-    return false;
+    return this == _score;
   }
 
   @Override

@@ -7,6 +7,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.types.IntegerType;
 
 /** What EXPLAIN shows of a scan. */
 final class ScanDescription {
@@ -23,6 +24,12 @@ final class ScanDescription {
     text.add("version", Stream.of(spec.version().number()));
     text.add("reader", Stream.of(scan.columnar() ? "columnar" : "rows"));
     text.add("nested fields", spec.fields().stream().filter(field -> field.names().size() > 1));
+    text.add(
+        "lengths only",
+        scan.projection().blobs().stream()
+            .filter(
+                name -> scan.projection().columns().apply(name).dataType() instanceof IntegerType)
+            .sorted());
     text.add("filter", Stream.of(spec.filter().sql()));
     text.add("scalar index", Stream.of("used").filter(any -> spec.filter().usesIndexes()));
     text.add("sample", selection.samples().stream());

@@ -7,9 +7,13 @@ import io.tensorlane.deserializer.arrow.ArrowData;
 import io.tensorlane.format.DataException;
 import io.tensorlane.lance.scan.BatchStream;
 import io.tensorlane.lance.scan.Hits;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.spark.TaskContext;
@@ -26,6 +30,7 @@ final class ScanPass implements AutoCloseable {
 
   private final List<RowTest> tests;
   private final Projection projection;
+  private final Map<String, BlobValues> blobs = new HashMap<>();
   private @Nullable ArrowData data;
   private Optional<int[]> kept = Optional.empty();
 
@@ -47,6 +52,7 @@ final class ScanPass implements AutoCloseable {
       }
       data = ArrowData.at(address.getAsLong());
       kept = stream.wantedRows();
+      blobs.values().forEach(this::load);
       if (!stream.isMeasured()) {
         stream.measure(averageRowBytes());
       }
@@ -59,6 +65,26 @@ final class ScanPass implements AutoCloseable {
 
   int rows() {
     return kept.map(positions -> positions.length).orElse(requireNonNull(data).length());
+  }
+
+  /** Those of the rows that are left, in order. */
+  IntStream positionsFrom(int first) {
+    return kept.map(all -> Arrays.stream(all, Arrays.binarySearch(all, first), all.length))
+        .orElseGet(() -> IntStream.range(first, requireNonNull(data).length()));
+  }
+
+  /** They follow the pass from batch to batch. */
+  BlobValues blobsOf(String column) {
+    return blobs.computeIfAbsent(column, absent -> load(new BlobValues(this, column)));
+  }
+
+  private BlobValues load(BlobValues values) {
+    try {
+      values.load(requireNonNull(data));
+      return values;
+    } catch (DataException e) {
+      throw e.within(stream.place());
+    }
   }
 
   void loadInto(ArrowBatch batch) {

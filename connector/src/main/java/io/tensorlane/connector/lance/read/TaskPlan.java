@@ -58,7 +58,7 @@ final class TaskPlan {
     if (!task.canFetch() || (spec.filter().isNone() && selection.equals(Selection.ALL))) {
       return passes.read(scan.projection(), List.of(), List.of(), among, scan.batchRows());
     }
-    double wanted = task.storedRowBytes(spec.fields());
+    double wanted = bytesOf(scan.projection());
     double budget = wanted * HINT_SHARE - TEST_BYTES;
     List<Expression> hints = hintsWithin(budget);
     Selection.Top top = selection.top();
@@ -115,6 +115,10 @@ final class TaskPlan {
   }
 
   private double bytesOf(List<Expression> expressions) {
-    return task.storedRowBytes(new KeyColumns(expressions, task.columns()).projection.fields());
+    return bytesOf(new KeyColumns(expressions, task.columns()).projection);
+  }
+
+  private double bytesOf(Projection projection) {
+    return task.storedRowBytes(projection.fields()) + projection.blobBytes();
   }
 }

@@ -3,6 +3,7 @@ package io.tensorlane.connector.lance.read;
 import static java.util.Objects.requireNonNull;
 
 import io.tensorlane.connector.interop.CaseClasses;
+import io.tensorlane.connector.interop.Plans;
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.format.arrow.Names;
 import io.tensorlane.lance.index.TextIndex;
@@ -14,12 +15,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.ApplyFunctionExpression;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.RowLevelWrite;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import scala.Option;
 
 /** Turns the calls of a {@link TextFunction} in a filter into the search of the scan beneath. */
 final class TextConditions extends Rule<LogicalPlan> {
@@ -27,18 +31,18 @@ final class TextConditions extends Rule<LogicalPlan> {
   public LogicalPlan apply(LogicalPlan original) {
     LogicalPlan plan = original.mapChildren(this::apply);
     LogicalPlan searched = plan instanceof Filter filter ? searched(filter) : plan;
-    searched
-        .expressions()
-        .foreach(
-            expression ->
-                expression.exists(
-                    part -> {
-                      if (functionOf(part).isPresent()) {
-                        throw functionOf(part).get().misplaced();
-                      }
-                      return false;
-                    }));
+    // A DELETE or an UPDATE keeps a copy of its condition, which nothing evaluates.
+    if (!(searched instanceof RowLevelWrite)) {
+      ScalaCollections.toList(searched.expressions()).forEach(TextConditions::requireNoCall);
+    }
     return searched;
+  }
+
+  private static void requireNoCall(Expression expression) {
+    Option<Expression> call = expression.find(part -> functionOf(part).isPresent());
+    if (call.isDefined()) {
+      throw functionOf(call.get()).orElseThrow().misplaced();
+    }
   }
 
   private static LogicalPlan searched(Filter filter) {
@@ -51,7 +55,10 @@ final class TextConditions extends Rule<LogicalPlan> {
             ? null
             : ScanChain.of(filter.child()).filter(each -> each.scan().canDropRows()).orElse(null);
     if (chain == null) {
-      return filter;
+      // Cached rows have no index.
+      return calls.isEmpty()
+          ? filter
+          : Plans.uncached(SparkSession.active(), filter).orElse(filter);
     }
     List<List<TextMatch>> conditions = new ArrayList<>();
     if (chain.scan().spec().query() instanceof Query.Text earlier) {

@@ -6,6 +6,7 @@ import io.tensorlane.connector.lance.read.RowMetadata;
 import io.tensorlane.connector.lance.write.RowDeltaWrite;
 import io.tensorlane.lance.snapshot.Snapshot;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
@@ -29,7 +30,10 @@ record RowOperation(SparkSession spark, Snapshot table, StructType columns, Comm
 
   @Override
   public NamedReference[] rowId() {
-    return new NamedReference[] {Expressions.column(RowMetadata._rowaddr.name())};
+    return Stream.of(RowMetadata._rowaddr, RowMetadata._rowid)
+        .limit(keepsIds() ? 2 : 1)
+        .map(column -> Expressions.column(column.name()))
+        .toArray(NamedReference[]::new);
   }
 
   @Override
@@ -39,8 +43,12 @@ record RowOperation(SparkSession spark, Snapshot table, StructType columns, Comm
       public DeltaWrite build() {
         LanceOptions.requireHonouredByWrite(info.options().asCaseSensitiveMap());
         return new RowDeltaWrite(
-            table.version(), info.schema(), info.options().asCaseSensitiveMap());
+            table.version(), info.schema(), info.options().asCaseSensitiveMap(), keepsIds());
       }
     };
+  }
+
+  private boolean keepsIds() {
+    return command != Command.DELETE && !table.hasAddressesAsIds();
   }
 }

@@ -78,8 +78,8 @@ public final class LanceDataWriter implements DataWriter<InternalRow> {
       WrittenFragments written = fragments.finish(TaskContext.get()::killTaskIfInterrupted);
       // Spark asks a writer for its metrics before the commit, when the last file has no size yet.
       OutputMetrics output = TaskContext.get().taskMetrics().outputMetrics();
-      output.setRecordsWritten(written.rows());
-      output.setBytesWritten(written.bytes());
+      output.setRecordsWritten(output.recordsWritten() + written.rows());
+      output.setBytesWritten(output.bytesWritten() + written.bytes());
       return written;
     } catch (InterruptedException e) {
       throw interrupted();

@@ -23,7 +23,7 @@ public record LanceWriterFactory(
   /** For rows that were read from the version, with all its columns. */
   public static LanceWriterFactory forRewrite(
       TableVersion version, StructType columns, Map<String, String> options) {
-    TableLayout layout = RewriteCheck.run(version);
+    TableLayout layout = RewriteCheck.run(version, column -> true);
     if (columns.size() != layout.schema().getFields().size()) {
       throw new UsageException(
           "The Lance table %s has the columns %s, and rewriting its rows from %s alone would lose values. Name the table by its path."
@@ -40,6 +40,12 @@ public record LanceWriterFactory(
       TableVersion version, StructType columns, Map<String, String> options) {
     return new WritePlanner(new WriteRequest(version.table(), columns, WriteMode.APPEND, options))
         .newColumns(version.layout());
+  }
+
+  /** For files that hold other values of these columns of the table, and no other column. */
+  public static LanceWriterFactory forColumns(TableVersion version, StructType columns) {
+    return new WritePlanner(new WriteRequest(version.table(), columns, WriteMode.APPEND, Map.of()))
+        .columns(RewriteCheck.run(version, List.of(columns.fieldNames())::contains));
   }
 
   /** For the table's columns, and no new ones. */

@@ -1,29 +1,17 @@
 package io.tensorlane.connector.lance.write;
 
-import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.format.arrow.ArrowSchemas;
-import io.tensorlane.format.arrow.FieldKeys;
 import io.tensorlane.format.arrow.Names;
-import io.tensorlane.format.arrow.SparkSchemas;
-import io.tensorlane.lance.TableHandle;
 import io.tensorlane.lance.datafile.FormatVersion;
 import io.tensorlane.lance.snapshot.TableLayout;
 import io.tensorlane.lance.workaround.FieldIds;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.OptionalInt;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.spark.sql.types.Metadata;
-import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 
 /** Turns given columns into fields that Lance accepts, or says why it would not. */
 final class NewColumns {
@@ -36,53 +24,7 @@ final class NewColumns {
           "_row_created_at_version",
           "_row_last_updated_at_version");
 
-  private static final Pattern VECTOR_PROPERTY =
-      Pattern.compile("(.+)\\." + Pattern.quote(FieldKeys.VECTOR_SIZE));
-
   private NewColumns() {}
-
-  /** By column, from options or from a table's properties. */
-  static Map<String, Integer> vectorSizes(Map<String, String> options) {
-    Map<String, Integer> sizes = new HashMap<>();
-    options.forEach(
-        (key, size) -> {
-          Matcher property = VECTOR_PROPERTY.matcher(key);
-          if (property.matches()) {
-            sizes.put(property.group(1), ArrowSchemas.parseVectorSize(property.group(1), size));
-          }
-        });
-    for (String entry : LanceOptions.VECTOR_COLUMNS.get(options)) {
-      int colon = entry.lastIndexOf(':');
-      String column = entry.substring(0, colon).strip();
-      sizes.put(column, ArrowSchemas.parseVectorSize(column, entry.substring(colon + 1)));
-    }
-    return sizes;
-  }
-
-  /** The columns with the vector sizes of the options in their metadata. */
-  static StructType withVectorSizes(
-      StructType given, Map<String, Integer> sizes, boolean caseSensitive) {
-    StructField[] columns = given.fields().clone();
-    List<String> names = List.of(given.fieldNames());
-    sizes.forEach(
-        (name, size) -> {
-          int index = Names.indexOf(names, name, caseSensitive);
-          if (index < 0) {
-            throw new UsageException(
-                "There is no column '%s' to store as vectors. The columns are %s."
-                    .formatted(name, names));
-          }
-          StructField column = columns[index];
-          Metadata metadata =
-              new MetadataBuilder()
-                  .withMetadata(column.metadata())
-                  .putLong(FieldKeys.VECTOR_SIZE, size)
-                  .build();
-          columns[index] =
-              new StructField(column.name(), column.dataType(), column.nullable(), metadata);
-        });
-    return new StructType(columns);
-  }
 
   static List<Field> fields(
       List<StructField> columns, FormatVersion format, boolean caseSensitive) {
@@ -116,17 +58,6 @@ final class NewColumns {
       throw refused(name, "Lance allows no dot in a column's name");
     }
     requireFieldName(name, name, taken);
-  }
-
-  /** A column that does not exist yet passes. */
-  static void requireSameVectors(
-      TableHandle table, List<Field> stored, String name, int size, boolean caseSensitive) {
-    int index = Names.indexOf(Names.of(stored), name, caseSensitive);
-    if (index >= 0 && !SparkSchemas.vectorSize(stored.get(index)).equals(OptionalInt.of(size))) {
-      throw new UsageException(
-          "Column '%s' of %s does not hold vectors of length %d, and neither an append nor a property can change that. Overwrite the table instead."
-              .formatted(name, table, size));
-    }
   }
 
   private static void check(List<Field> fields, String parent, boolean caseSensitive) {

@@ -17,10 +17,13 @@ public final class RowDeltaWrite implements DeltaWrite, DeltaBatchWrite {
   private final TableVersion scanned;
   private final @Nullable LanceWriterFactory writers;
   private final JobCommit job;
+  private final boolean keepsIds;
 
-  /** A statement that only deletes has no columns. */
-  public RowDeltaWrite(TableVersion scanned, StructType columns, Map<String, String> options) {
+  /** A statement that only deletes has no columns. To keep them, a row's id follows its address. */
+  public RowDeltaWrite(
+      TableVersion scanned, StructType columns, Map<String, String> options, boolean keepsIds) {
     this.scanned = scanned;
+    this.keepsIds = keepsIds;
     this.writers =
         columns.isEmpty() ? null : LanceWriterFactory.forRewrite(scanned, columns, options);
     this.job = new JobCommit(scanned.table());
@@ -34,7 +37,8 @@ public final class RowDeltaWrite implements DeltaWrite, DeltaBatchWrite {
   @Override
   public DeltaWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
     LanceWriterFactory rows = writers;
-    return (partition, task) -> new RowDeltaWriter(rows);
+    boolean withIds = keepsIds;
+    return (partition, task) -> new RowDeltaWriter(rows, withIds);
   }
 
   @Override

@@ -3,8 +3,11 @@ package io.tensorlane.connector.lance.write;
 import static java.util.Objects.requireNonNull;
 
 import io.tensorlane.lance.commit.DeletedRows;
+import io.tensorlane.lance.write.RowLineage;
 import io.tensorlane.lance.write.WrittenFragments;
 import java.io.IOException;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DeltaWriter;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
@@ -16,12 +19,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class RowDeltaWriter implements DeltaWriter<InternalRow> {
   private final DeletedRows deleted = new DeletedRows();
+  private final @Nullable LanceWriterFactory writers;
   private final @Nullable LanceDataWriter rows;
+
+  /** Updated rows that keep their stable ids, which cannot share a fragment with new rows. */
+  private final @Nullable LanceDataWriter moved;
+
+  private final LongStream.Builder movedIds = LongStream.builder();
   private boolean inserted;
 
   /** Null for a statement that only deletes. */
-  RowDeltaWriter(@Nullable LanceWriterFactory writers) {
+  RowDeltaWriter(@Nullable LanceWriterFactory writers, boolean keepsIds) {
+    this.writers = writers;
     rows = writers == null ? null : writers.open();
+    moved = writers == null || !keepsIds ? null : writers.open();
   }
 
   @Override
@@ -33,7 +44,12 @@ final class RowDeltaWriter implements DeltaWriter<InternalRow> {
   public void update(InternalRow metadata, InternalRow address, InternalRow row)
       throws IOException {
     delete(metadata, address);
-    requireNonNull(rows).write(row);
+    if (moved == null) {
+      requireNonNull(rows).write(row);
+    } else {
+      movedIds.add(address.getLong(1));
+      moved.write(row);
+    }
   }
 
   @Override
@@ -44,18 +60,30 @@ final class RowDeltaWriter implements DeltaWriter<InternalRow> {
 
   @Override
   public WriterCommitMessage commit() throws IOException {
-    return new TaskCommit(rows == null ? WrittenFragments.NONE : rows.finish(), deleted, inserted);
+    WrittenFragments updated =
+        moved == null
+            ? WrittenFragments.NONE
+            : RowLineage.withIds(moved.finish(), movedIds.build().toArray());
+    try {
+      WrittenFragments others = rows == null ? WrittenFragments.NONE : rows.finish();
+      return new TaskCommit(WrittenFragments.of(Stream.of(updated, others)), deleted, inserted);
+    } catch (IOException | RuntimeException e) {
+      updated.discard(requireNonNull(writers).files().table());
+      throw e;
+    }
   }
 
   @Override
-  public void abort() throws IOException {
+  public void abort() {
     close();
   }
 
   @Override
-  public void close() throws IOException {
-    if (rows != null) {
-      rows.close();
+  public void close() {
+    try (moved) {
+      if (rows != null) {
+        rows.close();
+      }
     }
   }
 }

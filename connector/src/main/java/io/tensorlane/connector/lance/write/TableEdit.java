@@ -3,7 +3,6 @@ package io.tensorlane.connector.lance.write;
 import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.options.StorageOptions;
 import io.tensorlane.format.UsageException;
-import io.tensorlane.format.arrow.FieldKeys;
 import io.tensorlane.format.arrow.Names;
 import io.tensorlane.format.arrow.SparkSchemas;
 import io.tensorlane.lance.TableHandle;
@@ -13,8 +12,11 @@ import io.tensorlane.lance.snapshot.TableProperties;
 import io.tensorlane.lance.workaround.FieldIds;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
@@ -32,6 +34,7 @@ public final class TableEdit {
   private final List<Field> columns;
   private final Map<String, String> properties;
   private final boolean caseSensitive = SQLConf.get().caseSensitiveAnalysis();
+  private final Set<String> setKeys = new HashSet<>();
   private int nextId;
 
   private TableEdit(TableHandle table, TableLayout layout) {
@@ -88,6 +91,7 @@ public final class TableEdit {
             "A Lance table's location cannot be set. Move its folder instead.");
       }
       properties.put(set.property(), set.value());
+      setKeys.add(set.property());
     } else if (change instanceof TableChange.RemoveProperty remove) {
       properties.remove(remove.property());
     } else if (change instanceof TableChange.AddColumn add) {
@@ -95,7 +99,8 @@ public final class TableEdit {
     } else if (change instanceof TableChange.RenameColumn rename) {
       rename(indexOf(rename.fieldNames()), rename.newName());
     } else if (change instanceof TableChange.DeleteColumn drop) {
-      properties.remove(vectorProperty(columns.remove(indexOf(drop.fieldNames())).getName()));
+      ColumnStorage.propertiesOf(columns.remove(indexOf(drop.fieldNames())).getName())
+          .forEach(properties::remove);
     } else if (change instanceof TableChange.UpdateColumnPosition move) {
       place(columns.remove(indexOf(move.fieldNames())), move.position());
     } else if (change instanceof TableChange.UpdateColumnComment comment) {
@@ -125,21 +130,21 @@ public final class TableEdit {
         add.comment() == null
             ? new StructType().add(name, add.dataType())
             : new StructType().add(name, add.dataType(), true, add.comment());
-    Map<String, Integer> sizes = NewColumns.vectorSizes(properties);
-    sizes.keySet().removeIf(key -> Names.indexOf(List.of(name), key, caseSensitive) < 0);
+    ColumnStorage storage = ColumnStorage.of(properties).only(List.of(name), caseSensitive);
     List<Field> added =
         NewColumns.forTable(
             new TableLayout(new Schema(columns), layout.format(), nextId),
-            List.of(NewColumns.withVectorSizes(column, sizes, caseSensitive).fields()),
+            List.of(storage.applyTo(column, caseSensitive).fields()),
             caseSensitive);
     nextId = FieldIds.all(added).max().orElseThrow() + 1;
     place(added.get(0), add.position());
   }
 
   private void rename(int index, String name) {
-    String size = properties.remove(vectorProperty(columns.get(index).getName()));
-    if (size != null) {
-      properties.put(vectorProperty(name), size);
+    String old = columns.get(index).getName();
+    for (String key : ColumnStorage.propertiesOf(old)) {
+      Optional.ofNullable(properties.remove(key))
+          .ifPresent(value -> properties.put(name + key.substring(old.length()), value));
     }
     replace(index, name, columns.get(index).getMetadata());
     NewColumns.requireName(
@@ -177,10 +182,10 @@ public final class TableEdit {
     Map<String, String> changed = new HashMap<>(properties);
     changed.entrySet().removeAll(TableProperties.of(layout.schema()).entrySet());
     LanceOptions.checkWriteValues(changed);
-    NewColumns.vectorSizes(changed)
-        .forEach(
-            (name, size) ->
-                NewColumns.requireSameVectors(table, columns, name, size, caseSensitive));
+    // A renamed column takes its properties along, whether they were ever true or not.
+    Map<String, String> asked = new HashMap<>(changed);
+    asked.keySet().retainAll(setKeys);
+    ColumnStorage.of(asked).requireSameAs(columns, table, caseSensitive);
     changed.keySet().stream()
         .filter(StorageOptions::isStorage)
         .findAny()
@@ -205,9 +210,5 @@ public final class TableEdit {
               .formatted(String.join(".", path)));
     }
     return path[0];
-  }
-
-  private static String vectorProperty(String column) {
-    return column + "." + FieldKeys.VECTOR_SIZE;
   }
 }

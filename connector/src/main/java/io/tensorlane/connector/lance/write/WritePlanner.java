@@ -3,6 +3,7 @@ package io.tensorlane.connector.lance.write;
 import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.format.arrow.ArrowSchemas;
+import io.tensorlane.format.arrow.FieldKeys;
 import io.tensorlane.format.arrow.Names;
 import io.tensorlane.format.arrow.SparkSchemas;
 import io.tensorlane.format.arrow.StoredTypes;
@@ -17,6 +18,7 @@ import io.tensorlane.lance.snapshot.Ref;
 import io.tensorlane.lance.snapshot.TableLayout;
 import io.tensorlane.lance.snapshot.TableProperties;
 import io.tensorlane.lance.workaround.FieldIds;
+import io.tensorlane.lance.write.Dictionaries;
 import io.tensorlane.lance.write.FileSpec;
 import io.tensorlane.lance.write.WrittenFragments;
 import io.tensorlane.serializer.arrow.BatchBuilder;
@@ -67,12 +69,12 @@ final class WritePlanner {
     this.mergeSchema = LanceOptions.MERGE_SCHEMA.get(options);
     this.overwriteSchema = LanceOptions.OVERWRITE_SCHEMA.find(options);
     this.given =
-        NewColumns.withVectorSizes(
-            overwriteSchema.orElse(false)
-                ? StoredTypes.forget(request.columns())
-                : request.columns(),
-            NewColumns.vectorSizes(options),
-            caseSensitive);
+        ColumnStorage.of(options)
+            .applyTo(
+                overwriteSchema.orElse(false)
+                    ? StoredTypes.forget(request.columns())
+                    : request.columns(),
+                caseSensitive);
   }
 
   Plan plan() {
@@ -127,7 +129,7 @@ final class WritePlanner {
                 .formatted(table, column.name(), names));
       }
     }
-    requireSameVectors(stored);
+    ColumnStorage.of(options).requireSameAs(stored, table, caseSensitive);
     List<Field> added = NewColumns.forTable(layout, extra, caseSensitive);
     // One that cannot be null stays in, for the check of the rows to refuse.
     Stream<Field> kept =
@@ -144,10 +146,21 @@ final class WritePlanner {
   }
 
   LanceWriterFactory newColumns(TableLayout layout) {
-    Schema schema = new Schema(NewColumns.forTable(layout, List.of(given.fields()), caseSensitive));
-    // A fragment takes one file for its new columns, however large.
+    return inOneFile(layout, NewColumns.forTable(layout, List.of(given.fields()), caseSensitive));
+  }
+
+  /** The given ones have their stored names. */
+  LanceWriterFactory columns(TableLayout layout) {
+    List<String> names = List.of(given.fieldNames());
+    return inOneFile(
+        layout, layout.fields().stream().filter(field -> names.contains(field.getName())).toList());
+  }
+
+  /** A fragment takes one file for some of its columns, however large. */
+  private LanceWriterFactory inOneFile(TableLayout layout, List<Field> columns) {
     return writers(
-        new FileSpec(table, schema, layout.format(), Integer.MAX_VALUE, FileSpec.NO_BYTE_LIMIT),
+        new FileSpec(
+            table, new Schema(columns), layout.format(), Integer.MAX_VALUE, FileSpec.NO_BYTE_LIMIT),
         TableProperties.of(layout.schema()));
   }
 
@@ -195,11 +208,9 @@ final class WritePlanner {
 
   /** With the vector sizes that the table's properties give to arrays which have none. */
   private StructType withVectorProperties(Schema old) {
-    Map<String, Integer> sizes =
-        new HashMap<>(
-            request.properties().isPresent()
-                ? Map.of()
-                : NewColumns.vectorSizes(TableProperties.of(old)));
+    Map<String, String> sizes =
+        request.properties().isPresent() ? new HashMap<>() : TableProperties.of(old);
+    sizes.keySet().removeIf(key -> !key.endsWith(FieldKeys.VECTOR_SIZE));
     List<String> plainArrays =
         Stream.of(given.fields())
             .filter(
@@ -209,8 +220,7 @@ final class WritePlanner {
             .filter(column -> ArrowSchemas.vectorSize(column, column.name()).isEmpty())
             .map(StructField::name)
             .toList();
-    sizes.keySet().removeIf(name -> Names.indexOf(plainArrays, name, caseSensitive) < 0);
-    return NewColumns.withVectorSizes(given, sizes, caseSensitive);
+    return ColumnStorage.of(sizes).only(plainArrays, caseSensitive).applyTo(given, caseSensitive);
   }
 
   private LanceWriterFactory newTable(List<Field> fields) {
@@ -230,13 +240,6 @@ final class WritePlanner {
         (files, written) -> new Overwrite(files, written, /* keepsProperties= */ true));
   }
 
-  private void requireSameVectors(List<Field> stored) {
-    NewColumns.vectorSizes(options)
-        .forEach(
-            (name, size) ->
-                NewColumns.requireSameVectors(table, stored, name, size, caseSensitive));
-  }
-
   /** The table's properties give the sizes that the options do not. */
   private LanceWriterFactory writers(
       Schema schema, FormatVersion format, Map<String, String> properties) {
@@ -254,6 +257,7 @@ final class WritePlanner {
 
   private LanceWriterFactory writers(FileSpec files, Map<String, String> properties) {
     WriteRules rules = new WriteRules(caseSensitive, files.format().keepsNullStructs());
+    Dictionaries.requireWritable(files.schema().getFields(), /* inList= */ false);
     new BatchBuilder(given, files.schema().getFields(), rules, ArrowMemory.root()).close();
     return new LanceWriterFactory(
         files,

@@ -11,6 +11,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -86,6 +87,19 @@ public final class FullZip {
       cursor.page.skipNBytes(length);
     }
     return false;
+  }
+
+  /** The rows of a page without lists that have no value. */
+  public static BitSet nullsIn(StoredFile file, Page page) throws IOException {
+    FullZipLayout layout = page.layout().getFullZip();
+    Cursor cursor =
+        new Cursor(layout, new BufferedInputStream(file.from(page.buffers().get(0).position())));
+    BitSet nulls = new BitSet();
+    for (int row = 0; layout.getDefinitionBits() > 0 && row < layout.getItems(); row++) {
+      cursor.page.skipNBytes(cursor.next());
+      nulls.set(row, cursor.definition > 0);
+    }
+    return nulls;
   }
 
   /** Mini-blocks cannot hold values that were compressed one by one, so these can be expanded. */

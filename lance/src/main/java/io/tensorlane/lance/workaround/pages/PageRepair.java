@@ -2,6 +2,7 @@ package io.tensorlane.lance.workaround.pages;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tensorlane.format.arrow.FieldKeys;
 import io.tensorlane.lance.datafile.Extent;
 import io.tensorlane.lance.datafile.FileMessages.FullZipLayout;
 import io.tensorlane.lance.datafile.FileMessages.StoredPage;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.hadoop.io.IOUtils;
 
 /**
  * Copies a new data file with other pages in place of those that Lance 7.0.0 would misread, or in
@@ -59,12 +61,24 @@ public final class PageRepair {
 
   /** Writes the whole file, once. */
   public void writeTo(OutputStream out) throws IOException {
+    // Blobs lie between the pages, and must keep their places.
+    boolean keepsPlaces =
+        fields.values().stream().anyMatch(field -> field != null && FieldKeys.isBlob(field));
+    if (keepsPlaces) {
+      written = metadata.buffers().get(0).position();
+      IOUtils.copyBytes(file.from(0), out, written, /* close= */ false);
+    }
     List<ByteBuffer> columns = new ArrayList<>();
     for (int column = 0; column < metadata.columnCount(); column++) {
       List<StoredPage> pages = new ArrayList<>();
       List<Page> old = metadata.pages(column);
       long row = 0;
       for (int number = 0; number < old.size(); number++) {
+        if (keepsPlaces && !faulty.containsKey(List.of(column, number))) {
+          pages.add(old.get(number).stored(row));
+          row += old.get(number).rows();
+          continue;
+        }
         for (Page.Content page : replacementsOf(old.get(number), column, number)) {
           pages.add(new Page(page.rows(), put(out, page.buffers()), page.layout()).stored(row));
           row += page.rows();
