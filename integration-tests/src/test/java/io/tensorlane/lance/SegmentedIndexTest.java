@@ -25,13 +25,17 @@ class SegmentedIndexTest extends LanceTestBase {
   private void store(int from, int to) {
     writer(
             """
-            SELECT id, id div 100 AS day, concat('item w', id) AS text, array(string(id)) AS tags, array(float(id * 101 %% 503), 0F) AS v
+            SELECT id, id div 100 AS day, concat('item w', id) AS text, array(string(id)) AS tags, array(float(id * 101 %% 503), float(id * id %% 499)) AS v
             FROM range(%d, %d, 1, 1)"""
                 .formatted(from, to))
         .option("vectorColumns", "v:2")
         .option("max_rows_per_file", 100)
         .mode("append")
         .save(path());
+  }
+
+  private static float[] vectorOf(int id) {
+    return new float[] {id * 101 % 503, id * id % 499};
   }
 
   private String listing() {
@@ -70,12 +74,7 @@ class SegmentedIndexTest extends LanceTestBase {
     for (int id : List.of(7, 399, 450)) {
       assertThat(ids(load().where("id = %d AND day = %d".formatted(id, id / 100))))
           .containsExactly((long) id);
-      assertThat(
-              ids(
-                  table()
-                      .vectorSearch("v")
-                      .numResults(1)
-                      .nearestTo(new float[] {id * 101 % 503, 0})))
+      assertThat(ids(table().vectorSearch("v").numResults(1).nearestTo(vectorOf(id))))
           .containsExactly((long) id);
     }
 
@@ -91,19 +90,16 @@ class SegmentedIndexTest extends LanceTestBase {
     sql("ALTER TABLE $t RENAME COLUMN v TO Emb");
     table().createIndex("emb", "IVF_PQ", Map.of("num_segments", 4, "distance_type", "l2"));
     sql("INSERT INTO $t SELECT id + 1000, day, text, tags, emb FROM $t WHERE id = 200");
-    sql("DELETE FROM $t WHERE id = 199");
+    sql("INSERT INTO $t SELECT id + 2000, day, text, tags, emb FROM $t WHERE id = 200");
+    sql("DELETE FROM $t WHERE id = 2200");
 
     Dataset<Row> found =
-        table()
-            .vectorSearch("emb")
-            .numResults(3)
-            .withRowId()
-            .nearestTo(new float[] {200 * 101 % 503 + 0.1f, 0});
+        table().vectorSearch("emb").numResults(2).withRowId().nearestTo(vectorOf(200));
 
     assertThat(runScan(found).execute().getNumPartitions()).isEqualTo(3);
     assertThat(plan(found)).contains("segments 4");
     assertThat(text(found.selectExpr("id", "_rowid >> 32")))
-        .containsExactlyInAnyOrder("{200, 2}", "{1200, 4}", "{205, 2}");
+        .containsExactlyInAnyOrder("{200, 2}", "{1200, 4}");
   }
 
   @ParameterizedTest
@@ -199,7 +195,7 @@ class SegmentedIndexTest extends LanceTestBase {
                     path(),
                     "id IN (5, 450, 451) AND day <> 1",
                     "w7 w460",
-                    470 * 101 % 503 + ",0")
+                    vectorOf(470)[0] + "," + vectorOf(470)[1])
                 .lines())
         .containsExactly("[5, 450, 451]", "[7, 460]", "[470]");
   }
