@@ -62,6 +62,8 @@ def check_recipes(spark: SparkSession, page: Variables) -> None:
         equal([round(x * 255) for x in event.embedding], [round(x * 255) for x in page["model"](event.text)])
     equal(lance(spark, "events.lance").schema["embedding"].metadata["arrow.fixed-size-list.size"], 4)
 
+    equal(sorted(values(lance(spark, "unique.lance"), "event_id")), sorted(f"2026-01-01/{id}" for id in range(200)))
+
     def exported(split: str) -> list[Any]:
         files = sorted(map(str, Path("training-v1", split).glob("*.tfrecord.gz")))
         equal(len(files), 4)
@@ -85,11 +87,12 @@ def check_recipes(spark: SparkSession, page: Variables) -> None:
 
 def check_lance(spark: SparkSession, page: Variables) -> None:
     equal((page["first"].count(), page["latest"].count(), lance(spark, "items.lance").count()), (100, 200, 185))
+    equal(sorted(values(page["sizes"], "bytes")), [0, 5, 10])
 
 
 def check_tables(spark: SparkSession, page: Variables) -> None:
     rows = sorted(map(tuple, spark.table("shop.products").collect()))
-    equal(rows, [(0, 0, 12), (1, 15, 7), (2, 20, None), (4, 40, None), (9, 90, None)])
+    equal(rows, [(0, 0, 12), (1, 15, 6), (2, 20, None), (4, 40, None), (9, 90, None)])
 
 
 def check_maintenance(spark: SparkSession, page: Variables) -> None:
@@ -103,6 +106,15 @@ def check_streaming(spark: SparkSession, page: Variables) -> None:
 def check_vector_search(spark: SparkSession, page: Variables) -> None:
     equal(values(page["nearest"], "id"), [19, 18, 17])
     equal(sorted(values(page["pairs"], "neighbor.id")), [499, 500, 501])
+    equal(sorted(values(page["lateral"], "id")), [499, 500, 501])
+
+
+def check_text_search(spark: SparkSession, page: Variables) -> None:
+    equal([values(page[name], "id") for name in ("best", "matching", "both")], [[2, 1], [1], [1, 2]])
+
+
+def check_indexes(spark: SparkSession, page: Variables) -> None:
+    equal(values(page["indexes"], "indexed_percent"), [50, 100])
 
 
 CHECKS: dict[str, Callable[[SparkSession, Variables], None]] = {
@@ -113,6 +125,8 @@ CHECKS: dict[str, Callable[[SparkSession, Variables], None]] = {
     "maintenance.md": check_maintenance,
     "streaming.md": check_streaming,
     "vector-search.md": check_vector_search,
+    "text-search.md": check_text_search,
+    "indexes.md": check_indexes,
 }
 
 

@@ -33,6 +33,8 @@ public final class Benchmark implements Callable<Integer> {
     MEMORY,
     OPEN,
     SEARCH,
+    INDEXES,
+    BLOBS,
     CHANGES,
     CONVERT
   }
@@ -78,7 +80,7 @@ public final class Benchmark implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description =
-          "What to measure: the contest, the same with gzip, selective reads, ten times the columns, files and versions, ten times the rows and two cores, a long session, Lance's two readers, memory, opening on HDFS, vector search, changes to a table, and on Spark 4 convert.")
+          "What to measure: the contest, the same with gzip, selective reads, ten times the columns, files and versions, ten times the rows and two cores, a long session, Lance's two readers, memory, opening on HDFS, vector search, building indexes, large blobs, changes to a table, and on Spark 4 convert.")
   private List<Section> sections = List.of(Section.values());
 
   @Option(
@@ -204,6 +206,12 @@ public final class Benchmark implements Callable<Integer> {
     }
     if (sections.contains(Section.SEARCH) && formats.contains(Format.LANCE)) {
       StandaloneSection.run(SearchCost.class, jar, jvmOptions(heap), folder, scale);
+    }
+    if (sections.contains(Section.INDEXES) && formats.contains(Format.LANCE)) {
+      StandaloneSection.run(IndexCost.class, jar, jvmOptions(heap), folder, scale);
+    }
+    if (sections.contains(Section.BLOBS) && formats.contains(Format.LANCE)) {
+      StandaloneSection.run(LargeBlobs.class, jar, jvmOptions("1g"), folder, scale);
     }
     if (sections.contains(Section.CHANGES) && formats.contains(Format.LANCE)) {
       StandaloneSection.run(ChangeCost.class, jar, jvmOptions(heap), folder, scale);

@@ -8,7 +8,7 @@ import java.util.concurrent.Executors;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.spark.sql.SparkSession;
 
-/** Measures how many bytes a DELETE and a new column write to the ads workload. */
+/** Measures how many bytes a DELETE and a new column write to ads, and new labels to images. */
 final class ChangeCost {
   private ChangeCost() {}
 
@@ -47,8 +47,29 @@ final class ChangeCost {
                   table.toDF().selectExpr("_rowaddr", "slice(embedding_0, 1, 32) AS short"),
                   Map.of("vectorColumns", "short:32")));
       System.out.printf(
-          Locale.ROOT, "%n%,d of %,d rows were deleted.%n", rows - table.toDF().count(), rows);
+          Locale.ROOT, "%n%,d of %,d rows were deleted.%n%n", rows - table.toDF().count(), rows);
+      relabel(
+          spark, new File(args[0], "images"), Workload.IMAGES.rows(Double.parseDouble(args[1])));
     }
+  }
+
+  private static void relabel(SparkSession spark, File folder, long rows) throws Exception {
+    GeneratedRows.load(spark, Workload.IMAGES, rows, 2)
+        .write()
+        .format("lance")
+        .save(folder.toString());
+    LanceTable table = LanceTable.forPath(spark, folder.toString());
+    long size = FileUtil.getDU(folder);
+    measure(
+        "Relabel images with updateColumns",
+        folder,
+        size,
+        () -> table.updateColumns(table.toDF().selectExpr("_rowaddr", "1 - label AS label")));
+    measure(
+        "The same with UPDATE",
+        folder,
+        size,
+        () -> spark.sql("UPDATE lance.`" + folder + "` SET label = 1 - label"));
   }
 
   private static void measure(String name, File folder, long size, Runnable change)

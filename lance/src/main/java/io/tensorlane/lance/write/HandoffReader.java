@@ -25,17 +25,17 @@ import org.apache.arrow.vector.types.pojo.Schema;
 final class HandoffReader extends ArrowReader {
   private final BatchHandoff handoff;
   private final VectorSchemaRoot vectors;
-  private final DictionaryProvider dictionaries;
+  private final DictionaryProvider provider;
   private final List<FieldVector> entries;
   private VectorSchemaRoot current;
 
   HandoffReader(BufferAllocator allocator, Schema schema, BatchHandoff handoff) {
     super(allocator);
     this.handoff = handoff;
-    this.dictionaries = DictionaryExport.emptyFor(schema, allocator);
+    this.provider = DictionaryExport.emptyFor(schema, allocator);
     this.entries =
         Dictionaries.among(schema.getFields())
-            .map(field -> dictionaries.lookup(field.getDictionary().getId()).getVector())
+            .map(field -> provider.lookup(field.getDictionary().getId()).getVector())
             .toList();
     Schema keyed = DictionaryExport.withKeys(schema);
     this.vectors = VectorSchemaRoot.create(new Schema(standIns(keyed.getFields())), allocator);
@@ -63,7 +63,7 @@ final class HandoffReader extends ArrowReader {
 
   @Override
   public Dictionary lookup(long id) {
-    return dictionaries.lookup(id);
+    return provider.lookup(id);
   }
 
   @Override
