@@ -101,6 +101,9 @@ class BlobTest extends LanceTestBase {
     writer(rows(0, 5).withMetadata("video", blob)).save(path() + "2");
     assertThat(holdsBlobs(path() + "2")).isTrue();
 
+    writer(load().selectExpr("struct(*) AS s")).save(path() + "4");
+    assertSameRows(reader().load(path() + "4").select("s.*"), rows(0, 5));
+
     writer("SELECT id FROM range(5)").save(path() + "3");
     LanceTable.forPath(spark, path() + "3")
         .addColumns(rows(0, 5), Map.of("key", "id", "blobColumns", "video"));

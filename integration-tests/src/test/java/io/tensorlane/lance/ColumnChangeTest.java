@@ -94,7 +94,7 @@ class ColumnChangeTest extends LanceTestBase {
     assertThatThrownBy(() -> table().addColumns(load().select("_rowaddr", "A")))
         .hasMessageContaining("same name");
     assertThatThrownBy(() -> table().addColumns(load().select("id"), byId))
-        .hasMessageContaining("no column to add");
+        .hasMessageContaining("no column to write");
     assertThat(
             messages(
                 catchThrowable(

@@ -8,6 +8,7 @@ import io.tensorlane.api.CommitConflictException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
@@ -93,6 +94,27 @@ class ColumnUpdateTest extends LanceTestBase {
                             .updateColumns(
                                 load().selectExpr("_rowaddr", "string(null) AS label")))))
         .contains("does not allow");
+  }
+
+  @Test
+  void valuesAreCheckedAsUpdateChecksThem() {
+    sql("CREATE TABLE $t (id BIGINT, code VARCHAR(3), s STRUCT<a: INT, b: INT>)");
+    sql("INSERT INTO $t VALUES (0, 'a', (1, 2)), (1, 'b', (1, 2))");
+    Consumer<String> update =
+        values ->
+            table()
+                .updateColumns(
+                    sql("SELECT _rowaddr, " + values + " FROM $t WHERE id = 1"),
+                    Map.of("key", "_rowaddr"));
+
+    update.accept("'xyz' AS code, named_struct('B', 4L, 'a', 3) AS s");
+
+    assertThat(messages(catchThrowable(() -> update.accept("'long' AS code")))).contains("length");
+    assertThatThrownBy(() -> update.accept("named_struct('a', 7, 'bb', 8) AS s"))
+        .hasMessageContaining("[a, bb]");
+    assertThatThrownBy(() -> table().updateColumns(sql("SELECT 'x' AS code"), Map.of("key", "id")))
+        .hasMessageContaining("no column 'id'");
+    assertThat(text(load().sort("id"))).containsExactly("{0, a, {1, 2}}", "{1, xyz, {3, 4}}");
   }
 
   @Test

@@ -146,7 +146,7 @@ class MaintenanceTest extends LanceTestBase {
             text(
                 sql(
                     "CALL lance.system.create_index(table => 'lance.table', column => 'v', index_type => 'ivf_flat', num_partitions => 2)")))
-        .containsExactly("{v, IVF_FLAT, 3}");
+        .containsExactly("{v, IVF_FLAT, 3, v_idx, 1}");
     assertThat(text(sql("CALL lance.system.restore" + byPath + ", version => 2)")))
         .containsExactly("{2, 4}");
     assertThat(
@@ -190,7 +190,8 @@ class MaintenanceTest extends LanceTestBase {
                     .nearestTo(new float[] {899, 1})))
         .containsExactly(600L);
     sql("ALTER TABLE $t RENAME COLUMN `" + column + "` TO Emb");
-    assertThatThrownBy(() -> table().createIndex("Emb", "IVF_PQ"))
-        .hasMessageContaining("capital letter");
+    table().createIndex("Emb", "IVF_FLAT");
+    assertThat(ids(table().vectorSearch("Emb").numResults(1).nearestTo(new float[] {899, 1})))
+        .containsExactly(600L);
   }
 }

@@ -75,6 +75,10 @@ class MlTypesTest extends LanceTestBase {
     writer(rows).mode("append").save(path());
     writer(rows).option("vectorColumns", "features:3").save(path() + "2");
 
+    table()
+        .updateColumns(
+            load().where("features IS NULL").select("_rowaddr").crossJoin(rows.limit(1)).limit(1));
+    assertThat(load().where("features IS NULL").count()).isEqualTo(1);
     assertThat(text(load().distinct()))
         .containsExactlyInAnyOrder("{[1.0, 2.0, 3.0]}", "{[0.0, 0.5, 0.0]}", "{null}");
     assertThat(reader().load(path() + "2").schema().simpleString())
@@ -174,5 +178,13 @@ class MlTypesTest extends LanceTestBase {
     assertSameRows(load().where("id >= 10").select("id", "kind"), sql(rows.formatted(60)));
     assertThat(messages(catchThrowable(() -> append(rows.formatted(200)))))
         .contains("'kind'", "distinct values");
+
+    writer("SELECT id, string(id % 100 + 100) AS kind FROM range(2000, 202000, 1, 1)")
+        .option("batch_size", 200_000)
+        .mode("append")
+        .save(path());
+    table().updateColumns(sql("SELECT 2000L AS id, '101' AS kind"), Map.of("key", "id"));
+    table().optimize();
+    assertThat(load().where("kind = '101'").count()).isEqualTo(2001);
   }
 }

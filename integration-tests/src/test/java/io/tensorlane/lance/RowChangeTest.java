@@ -8,6 +8,7 @@ import io.tensorlane.api.LanceTable;
 import io.tensorlane.connector.interop.ScalaCollections;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.BeforeEach;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.lance.ReadOptions;
 
 @Tag("smoke")
 class RowChangeTest extends LanceTestBase {
@@ -168,6 +170,31 @@ class RowChangeTest extends LanceTestBase {
     assertThat(text(table.toDF().select("id", "x", "_rowid").sort("id"))).isEqualTo(rows);
     assertThat(new OtherClient(stable).rowVersions()).isEqualTo(versions);
     assertThat(new OtherClient(stable).<Long>get(sdk -> sdk.countRows("id < 6"))).isEqualTo(5);
+  }
+
+  @Test
+  void aCompactionOfStableIdsLeavesOtherClientsRightIndexes() {
+    String stable = folder.resolve("stable.lance").toString();
+    writer("SELECT 0L AS id, 0L AS n").save(stable + "-model");
+    new OtherClient(stable).createWithStableRowIds(stable + "-model");
+    for (int rows : List.of(100, 5, 5)) {
+      writer("SELECT id, id AS n FROM range(0, %d, 1, 1)".formatted(rows))
+          .mode("append")
+          .save(stable);
+    }
+    LanceTable table = LanceTable.forPath(spark, stable);
+    table.createIndex("n", "BTREE");
+    table.updateColumns(table.toDF().where("id = 99").selectExpr("_rowaddr", "999 AS n"));
+    long updated = table.version();
+
+    table.optimize(Map.of("target_rows_per_fragment", 50));
+
+    for (long version = updated; version <= table.version(); version++) {
+      try (org.lance.Dataset at =
+          org.lance.Dataset.open(stable, new ReadOptions.Builder().setVersion(version).build())) {
+        assertThat(List.of(at.countRows("n = 999"), at.countRows("n = 3"))).containsExactly(1L, 3L);
+      }
+    }
   }
 
   @Test

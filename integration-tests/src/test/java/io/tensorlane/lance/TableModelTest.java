@@ -160,7 +160,7 @@ class TableModelTest extends LanceTestBase {
       operations.get(step == 0 ? 0 : random.nextInt(operations.size())).run();
       // A change may first record the distance of an index that it drops.
       LongStream.range(before + 1, latestVersion())
-          .forEach(version -> versions.put(version, unchanged));
+          .forEach(version -> versions.putIfAbsent(version, unchanged));
       versions.put(latestVersion(), model.copy());
       if (!columns.equals(List.copyOf(model.columns.keySet()))
           || !kinds.equals(List.copyOf(model.columns.values()))) {
@@ -481,6 +481,8 @@ class TableModelTest extends LanceTestBase {
     if (Python.isPresent() && model.rows.keySet().stream().anyMatch(id -> id >= below)) {
       done.add("Python deletes below " + below);
       model.rows.keySet().removeIf(id -> id < below);
+      // Python commits the deletion, and then the index.
+      versions.put(latestVersion() + 1, model.copy());
       assertThatCode(
               () ->
                   Python.run(

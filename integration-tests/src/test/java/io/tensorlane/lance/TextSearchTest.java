@@ -215,6 +215,79 @@ class TextSearchTest extends LanceTestBase {
   }
 
   @Test
+  void aConditionIsNotCopiedToAnEqualColumn() {
+    writer("SELECT 1L AS id, 'databases' AS body, 'databases' AS exact").save(path());
+    table().createIndex("exact", "INVERTED", Map.of("stem", false));
+    sql("SELECT 'databases' AS body").localCheckpoint().createOrReplaceTempView("other");
+
+    for (String from :
+        List.of(
+            "$t a WHERE body = exact AND",
+            "$t a JOIN $t b ON a.body = b.exact WHERE",
+            "$t a JOIN other o ON o.body = a.body WHERE")) {
+      assertThat(ids(sql("SELECT a.id FROM " + from + " lance_match(a.body, 'database')")))
+          .as(from)
+          .containsExactly(1L);
+    }
+    assertThat(
+            load()
+                .select("body")
+                .union(load().select("exact"))
+                .where("lance_match(body, 'database')")
+                .count())
+        .isEqualTo(1);
+  }
+
+  @Test
+  void newerRowsRankAsTheyWillAndTiesKeepTheirOrder() {
+    writer("SELECT id, concat('w', id % 10, ' filler') AS text FROM range(0, 2000, 1, 2)")
+        .save(path());
+    table().createIndex("text", "INVERTED");
+    append("SELECT 2000L AS id, 'w3 w3' AS text");
+
+    for (int round = 0; round < 2; round++) {
+      assertThat(
+              IntStream.of(0, 2, 4)
+                  .mapToObj(
+                      offset -> inOrder(table().search("w3", Map.of("k", 2, "offset", offset)))))
+          .containsExactly(List.of(2000L, 3L), List.of(13L, 23L), List.of(33L, 43L));
+      table().refreshIndex("text_idx");
+    }
+  }
+
+  @Test
+  void accentsStopWordsAndOtherAlphabets() {
+    writer("SELECT id, text FROM VALUES (0L, 'résumé writer'), (1L, 'привет') AS t(id, text)")
+        .save(path());
+
+    assertThat(ids(load().where("lance_match_phrase(text, ' the résumé writers')")))
+        .containsExactly(0L);
+    table().createIndex("text", "INVERTED", Map.of("language", "Turkish", "stem", false));
+    assertThat(ids(load().where("lance_match(text, 'Résumés', 'fuzziness=1, prefix_length=2')")))
+        .containsExactly(0L);
+    assertThat(ids(load().where("lance_match(text, 'Привет')"))).containsExactly(1L);
+    assertThatThrownBy(
+            () -> ids(load().where("lance_match(text, 'привед', 'fuzziness=1, prefix_length=1')")))
+        .hasMessageContaining("only for words in ASCII");
+  }
+
+  @Test
+  void aRowThatMovedUnderItsStableIdIsFoundByItsNewText() {
+    writer("SELECT 0L AS id, '' AS text").save(path() + "-model");
+    new OtherClient(path()).createWithStableRowIds(path() + "-model");
+    append("SELECT id, 'old' AS text FROM range(0, 3, 1, 1)");
+    table().createIndex("text", "INVERTED");
+    sql("UPDATE $t SET text = 'new' WHERE id = 1");
+
+    for (int fragments : List.of(1, 2)) {
+      assertThat(plan(table().search("old"))).contains("indexed fragments " + fragments);
+      assertThat(List.of(ids(table().search("old")), ids(table().search("new"))))
+          .containsExactly(List.of(0L, 2L), List.of(1L));
+      table().refreshIndex("text_idx");
+    }
+  }
+
+  @Test
   void hybridSearchFusesTheRanks() {
     storeAnimals();
     table().createIndex("body", "INVERTED");

@@ -210,6 +210,24 @@ class VectorSearchTest extends LanceTestBase {
   }
 
   @Test
+  void aLeftJoinKeepsTheQueriesWithoutANeighbour() {
+    writer("SELECT id, array(float(id)) AS v FROM range(3)")
+        .option("vectorColumns", "v:1")
+        .save(path());
+    sql("SELECT * FROM VALUES (1, array(1F)), (2, null), (3, array(50F)) AS t(q, e)")
+        .createOrReplaceTempView("queries");
+    String search = "vector_search('%s', 'v', e, 1, upper_bound => 4)".formatted(path());
+
+    for (String right :
+        List.of(search + " n", search + " n ON true", "(SELECT * FROM " + search + ") n")) {
+      assertThat(text(sql("SELECT q, n.id FROM queries LEFT JOIN LATERAL " + right)))
+          .containsExactlyInAnyOrder("{1, 1}", "{2, null}", "{3, null}");
+    }
+    assertThat(text(sql("SELECT q, (SELECT min(id) FROM " + search + ") FROM queries")))
+        .containsExactlyInAnyOrder("{1, 1}", "{2, null}", "{3, null}");
+  }
+
+  @Test
   void lanceSparksArgumentsChooseAmongTheNearest() {
     create("IVF_FLAT", "l2");
     String search =

@@ -56,10 +56,21 @@ public final class SessionFunctions {
       ScalarFunction<?> function,
       List<Column> operands,
       Function<Column, Dataset<Row>> use) {
-    return whileRegistered(
+    return calling(
         spark,
         arguments -> new ApplyFunctionExpression(function, ScalaCollections.toSeq(arguments)),
-        name -> use.apply(functions.call_udf(name, operands.toArray(Column[]::new))));
+        operands,
+        use);
+  }
+
+  /** The same for any expression of the operands. */
+  public static Dataset<Row> calling(
+      SparkSession spark,
+      Function<List<Expression>, Expression> call,
+      List<Column> operands,
+      Function<Column, Dataset<Row>> use) {
+    return whileRegistered(
+        spark, call, name -> use.apply(functions.call_udf(name, operands.toArray(Column[]::new))));
   }
 
   /** Runs a job for the value of a resolved expression that reads no column. */

@@ -11,6 +11,7 @@ import io.tensorlane.connector.lance.interop.SessionScans;
 import io.tensorlane.connector.lance.interop.WriteSources;
 import io.tensorlane.connector.lance.options.SecretOptions;
 import io.tensorlane.connector.lance.read.LanceScan;
+import io.tensorlane.connector.lance.search.LateralSearches;
 import io.tensorlane.connector.lance.search.SearchFunctions;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -52,6 +53,7 @@ public final class LanceExtension implements SparkSessionExtensionsProvider {
         });
     extensions.injectPostHocResolutionRule(spark -> new PaddedTargets());
     extensions.injectPostHocResolutionRule(HideSecrets::new);
+    extensions.injectPostHocResolutionRule(spark -> new LateralSearches());
     SchemaEvolutionGuard.inject(extensions);
     extensions.injectCheckRule(session -> ReadersOptions::afterAnalysis);
     return BoxedUnit.UNIT;

@@ -69,7 +69,7 @@ public final class ArrowSchemas {
   }
 
   /** Whether a field's metadata asks for blobs. */
-  public static boolean isBlob(StructField field) {
+  private static boolean isBlob(StructField field) {
     return text(field, FieldKeys.BLOB)
         .filter(value -> !value.strip().equalsIgnoreCase("false"))
         .isPresent();
@@ -82,10 +82,9 @@ public final class ArrowSchemas {
   }
 
   private static Field blob(Field plain, String path) {
-    if (!(plain.getType() instanceof ArrowType.Binary && plain.getName().equals(path))) {
+    if (!(plain.getType() instanceof ArrowType.Binary)) {
       throw new UsageException(
-          "'%s' cannot hold blobs, which must be a whole column of the type binary."
-              .formatted(path));
+          "'%s' cannot hold blobs, since it is not of the type binary.".formatted(path));
     }
     return StoredTypes.asBlob(plain);
   }
@@ -123,7 +122,8 @@ public final class ArrowSchemas {
             new Place(field.name(), path, field.nullable(), vectorSize, element),
             field.dataType(),
             metadata);
-    if (isBlob(field)) {
+    // Spark copies a column's metadata into a struct that is made of it.
+    if (isBlob(field) && field.name().equals(path)) {
       return blob(plain, path);
     }
     Field kept =

@@ -1,5 +1,9 @@
 package io.tensorlane.format.tfrecord;
 
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+
 /** The struct in which Spark holds an ML vector: (type, size, indices, values). */
 public final class VectorStruct {
   public static final int TYPE = 0;
@@ -12,4 +16,18 @@ public final class VectorStruct {
   public static final byte DENSE = 1;
 
   private VectorStruct() {}
+
+  /** Those of a sparse vector with its zeros. */
+  public static ArrayData allValues(InternalRow vector) {
+    ArrayData values = vector.getArray(VALUES);
+    if (vector.getByte(TYPE) == DENSE) {
+      return values;
+    }
+    double[] dense = new double[vector.getInt(SIZE)];
+    ArrayData indices = vector.getArray(INDICES);
+    for (int i = 0; i < indices.numElements(); i++) {
+      dense[indices.getInt(i)] = values.getDouble(i);
+    }
+    return UnsafeArrayData.fromPrimitiveArray(dense);
+  }
 }

@@ -41,6 +41,9 @@ public interface Change {
     return 100;
   }
 
+  /** Is told the new version, if an attempt with an operation of Lance's reports success. */
+  default void committedAs(long number) {}
+
   /** Runs once the change is in the table, or has turned out to be needless. */
   default void finish(TableHandle table) {}
 }

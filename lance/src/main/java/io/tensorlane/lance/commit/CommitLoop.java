@@ -6,7 +6,6 @@ import io.tensorlane.api.CommitConflictException;
 import io.tensorlane.lance.LanceException;
 import io.tensorlane.lance.OpenVersion;
 import io.tensorlane.lance.TableHandle;
-import io.tensorlane.lance.datafile.FormatVersion;
 import io.tensorlane.lance.index.SearchDistances;
 import io.tensorlane.lance.storage.LocalLocation;
 import io.tensorlane.lance.workaround.BranchBases;
@@ -88,7 +87,7 @@ public final class CommitLoop {
         tried = number;
         mayHaveLanded = true;
         try {
-          store.accept(() -> attempt(operation, latest, change.format()));
+          store.accept(() -> attempt(operation, latest, change));
           return;
         } catch (Exception e) {
           failure = e;
@@ -106,12 +105,13 @@ public final class CommitLoop {
     return latest == null ? change.create(table) : change.plan(latest);
   }
 
-  private void attempt(
-      Operation operation, @Nullable OpenVersion latest, Optional<FormatVersion> format) {
+  private void attempt(Operation operation, @Nullable OpenVersion latest, Change change) {
     if (operation instanceof SdkCommit own) {
       BranchBases.sparingInAutoCleanup(requireNonNull(latest), own.call());
     } else {
-      SingleCommit.run(table, latest == null ? 0 : latest.number(), operation, format);
+      change.committedAs(
+          SingleCommit.run(
+              table, latest == null ? 0 : latest.number(), operation, change.format()));
     }
   }
 

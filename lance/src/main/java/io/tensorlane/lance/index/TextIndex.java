@@ -17,11 +17,15 @@ import org.roaringbitmap.RoaringBitmap;
  * @param settings under Lance's names
  * @param fragments those whose entries are known to be right
  * @param segments of the index, whether right or not
+ * @param documents the rows with a token, in its first segment
  */
-public record TextIndex(Map<String, Object> settings, RoaringBitmap fragments, int segments)
+public record TextIndex(
+    Map<String, Object> settings, RoaringBitmap fragments, int segments, long documents)
     implements Serializable {
   public static final String TOKENIZER = "base_tokenizer";
   public static final String LOWER_CASE = "lower_case";
+  public static final String FOLDING = "ascii_folding";
+  public static final String STOP_WORDS = "remove_stop_words";
   public static final String POSITIONS = "with_position";
 
   /** Lance's, but that phrases can be found. */
@@ -37,9 +41,9 @@ public record TextIndex(Map<String, Object> settings, RoaringBitmap fragments, i
           true,
           "stem",
           true,
-          "remove_stop_words",
+          STOP_WORDS,
           true,
-          "ascii_folding",
+          FOLDING,
           true,
           POSITIONS,
           true);
@@ -58,8 +62,11 @@ public record TextIndex(Map<String, Object> settings, RoaringBitmap fragments, i
                         new TextIndex(
                             settingsOf(index),
                             index.only(IndexAudit.sound(index)).liveCoverage(),
-                            index.segments().size()))
-                .orElse(new TextIndex(DEFAULTS, new RoaringBitmap(), 0)));
+                            index.segments().size(),
+                            index.statistics().get("num_docs") instanceof Number rows
+                                ? rows.longValue()
+                                : 0))
+                .orElse(new TextIndex(DEFAULTS, new RoaringBitmap(), 0, 0)));
   }
 
   public static Map<String, Object> settingsOf(TableIndex index) {
@@ -86,6 +93,6 @@ public record TextIndex(Map<String, Object> settings, RoaringBitmap fragments, i
   }
 
   public TextIndex withoutFragments() {
-    return new TextIndex(settings, new RoaringBitmap(), segments);
+    return new TextIndex(settings, new RoaringBitmap(), segments, documents);
   }
 }

@@ -34,7 +34,12 @@ public record CompactionPlanner(long maxRows, long maxBytes, double deletionThre
                       index.segments().stream()
                           .map(segment -> index.only(List.of(segment)).coverage()))
               .toList();
+      // Without its manifest, no ids can be reserved for the indexes.
+      boolean reserves = table.table().folder().isPresent();
       return fragments.stream()
+          .filter(
+              fragment ->
+                  reserves || segments.stream().noneMatch(ids -> ids.contains(fragment.id())))
           .collect(
               Collectors.groupingBy(
                   fragment -> segments.stream().map(ids -> ids.contains(fragment.id())).toList(),

@@ -122,7 +122,13 @@ public final class Hits {
     return where(row -> scoreOf(row) > least || (scoreOf(row) == least && ties[0]-- > 0));
   }
 
-  private boolean has(long address) {
+  /** Whether at least so many rows score above the lowest, so that no tie with those was cut. */
+  public boolean hasAboveLowest(int count) {
+    double lowest = IntStream.range(0, size()).mapToDouble(i -> scores[i]).min().orElse(0);
+    return IntStream.range(0, size()).filter(i -> scores[i] > lowest).count() >= count;
+  }
+
+  public boolean has(long address) {
     return Arrays.binarySearch(addresses, address) >= 0;
   }
 

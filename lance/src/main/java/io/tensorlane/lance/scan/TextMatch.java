@@ -1,7 +1,10 @@
 package io.tensorlane.lance.scan;
 
 import io.tensorlane.lance.index.TextIndex;
+import io.tensorlane.lance.workaround.TextQueries;
 import java.io.Serializable;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** Words to look for in one column. */
@@ -31,8 +34,18 @@ public record TextMatch(String column, TextIndex index, String text, Mode mode, 
     return mode instanceof Words words && words.all && index.wordBreaks().isEmpty();
   }
 
-  /** With no fragment in an index that cannot answer it rightly. */
+  /** Each once. None if the tokens are not words. */
+  public List<String> words() {
+    return index.wordBreaks().stream()
+        .flatMap(breaks -> Stream.of(text.split(breaks)))
+        .filter(word -> !word.isEmpty())
+        .distinct()
+        .toList();
+  }
+
+  /** With no fragment in an index that cannot answer it rightly. Throws if nothing can. */
   public TextMatch checked() {
+    TextQueries.requireAnswerable(this);
     return needsAllPieces() || (mode instanceof Phrase && !index.has(TextIndex.POSITIONS))
         ? new TextMatch(column, index.withoutFragments(), text, mode, boost)
         : this;

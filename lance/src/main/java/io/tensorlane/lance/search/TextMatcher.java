@@ -34,19 +34,36 @@ public final class TextMatcher {
 
   private static final long NO_ROW = -1;
 
+  private final OpenVersion version;
   private final TextMatch match;
+  private final Map<String, Integer> indexedRowsByWord = new HashMap<>();
   private final Map<String, Boolean> tokens = new HashMap<>();
   private final Hits.Builder found = new Hits.Builder();
   private final List<byte[]> texts = new ArrayList<>();
   private final List<Long> addresses = new ArrayList<>();
   private long bytes;
 
-  public TextMatcher(TextMatch match) {
+  public TextMatcher(OpenVersion version, TextMatch match) {
+    this.version = version;
     this.match = match;
   }
 
-  /** Looks in fragments that the index has. If the limit is not 0, only the best so many count. */
-  public void searchIndex(OpenVersion version, RoaringBitmap fragments, int limit) {
+  /**
+   * Looks in fragments that the index has. If the limit is not 0, only the best so many count, and
+   * all that tie with them.
+   */
+  public void searchIndex(RoaringBitmap fragments, int limit) {
+    TextQueries queries = inIndex(fragments);
+    Hits best;
+    long asked = limit;
+    do {
+      asked = asked * 4 > Integer.MAX_VALUE ? 0 : asked * 4;
+      best = queries.find((int) asked);
+    } while (asked > 0 && best.size() == asked && !best.hasAboveLowest(limit));
+    found.addAll(best);
+  }
+
+  private TextQueries inIndex(RoaringBitmap fragments) {
     boolean whole = fragments.getCardinality() == FragmentSize.count(version);
     // Given fragments, Lance drops the matches of every segment but the first.
     boolean scoped = !whole && match.index().segments() == 1;
@@ -60,7 +77,7 @@ public final class TextMatcher {
           return SdkSearch.run(version, options, "_score")
               .where(address -> fragments.contains(Hits.fragmentOf(address)));
         };
-    found.addAll(new TextQueries(match, index, this::isToken).find(limit));
+    return new TextQueries(match, index, this::isToken);
   }
 
   /** Looks in a row that the index lacks. */
@@ -88,7 +105,7 @@ public final class TextMatcher {
       return;
     }
     Hits byPosition =
-        inScratch(texts, index -> new TextQueries(match, index, this::isToken).find(0));
+        inScratch(texts, index -> onOneScale(new TextQueries(match, index, this::isToken)));
     for (long position : byPosition.addresses()) {
       long address = addresses.get((int) position);
       if (address != NO_ROW) {
@@ -98,6 +115,34 @@ public final class TextMatcher {
     texts.clear();
     addresses.clear();
     bytes = 0;
+  }
+
+  /** BM25 weighs a word by how rare it is, which the few rows of a temporary index do not tell. */
+  private Hits onOneScale(TextQueries added) {
+    Hits matches = added.find(0);
+    if (matches.size() == 0 || match.index().fragments().isEmpty() || match.words().isEmpty()) {
+      return matches;
+    }
+    Hits scores = Hits.NONE;
+    for (String word : match.words()) {
+      Hits own = added.findWord(word).orElse(Hits.NONE);
+      if (own.size() > 0) {
+        int indexed =
+            indexedRowsByWord.computeIfAbsent(
+                word,
+                absent ->
+                    inIndex(match.index().fragments()).findWord(word).orElse(Hits.NONE).size());
+        double inTable =
+            rarity(match.index().documents() + texts.size(), (long) indexed + own.size());
+        scores = scores.plus(own.times((float) (inTable / rarity(texts.size(), own.size()))));
+      }
+    }
+    return matches.times(0).plus(scores.where(matches::has));
+  }
+
+  /** BM25's inverse document frequency. */
+  private static double rarity(long rows, long withWord) {
+    return Math.log(1 + ((double) Math.max(0, rows - withWord) + 0.5) / ((double) withWord + 0.5));
   }
 
   /** Only Lance knows its stop words. */

@@ -49,8 +49,12 @@ public final class Fragments {
   }
 
   public static FragmentMetadata withFiles(FragmentMetadata fragment, List<DataFile> files) {
+    return with(fragment, fragment.getId(), files);
+  }
+
+  public static FragmentMetadata with(FragmentMetadata fragment, int id, List<DataFile> files) {
     return new FragmentMetadata(
-        fragment.getId(),
+        id,
         // Kryo can fill only a mutable list.
         new ArrayList<>(files),
         fragment.getPhysicalRows(),

@@ -78,10 +78,9 @@ public final class IndexAudit {
 
   /** The segments that are known to hold the values that their fragments have now. */
   public static List<Index> sound(TableIndex index) {
-    if (mayHaveMovedRows(index.version().dataset())) {
-      return List.of();
-    }
-    return of(index) == Verdict.SOUND ? index.segments() : own(index);
+    return !mayHaveMovedRows(index.version().dataset()) && of(index) == Verdict.SOUND
+        ? index.segments()
+        : own(index);
   }
 
   /**
@@ -115,7 +114,10 @@ public final class IndexAudit {
     return !verdicts.isEmpty() && !verdicts.contains(false);
   }
 
-  /** An updated row keeps its stable id, under which an index has its old value. */
+  /**
+   * An updated row keeps its stable id, under which an index has its old value. The connector's
+   * searches drop a row that has left a segment's fragments, and its refresh keeps no old text.
+   */
   private static boolean mayHaveMovedRows(Dataset dataset) {
     return dataset.hasStableRowIds()
         && dataset.getVersion().getManifestSummary().getTotalDeletionFiles() > 0;

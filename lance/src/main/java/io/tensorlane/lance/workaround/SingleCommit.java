@@ -7,6 +7,7 @@ import io.tensorlane.lance.storage.TableLocation;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.lance.CommitBuilder;
+import org.lance.Dataset;
 import org.lance.Transaction;
 import org.lance.operation.Operation;
 
@@ -30,8 +31,11 @@ public final class SingleCommit {
 
   private SingleCommit() {}
 
-  /** Lance checks it against what was committed after the read version, which is 0 for a create. */
-  public static void run(
+  /**
+   * Lance checks it against what was committed after the read version, which is 0 for a create.
+   * Gives the new version.
+   */
+  public static long run(
       TableHandle table, long readVersion, Operation operation, Optional<FormatVersion> format) {
     TableLocation.Address address = table.location().address();
     CommitBuilder commit =
@@ -41,7 +45,9 @@ public final class SingleCommit {
     try (Transaction transaction =
         new Transaction(readVersion == 0 ? NO_SUCH_VERSION : readVersion, operation)) {
       // This counts attempts, and 0 would mean the default of 20.
-      commit.skipAutoCleanup(true).maxRetries(1).execute(transaction).close();
+      try (Dataset committed = commit.skipAutoCleanup(true).maxRetries(1).execute(transaction)) {
+        return committed.version();
+      }
     }
   }
 

@@ -1,5 +1,6 @@
 package io.tensorlane.lance.workaround;
 
+import io.tensorlane.format.UsageException;
 import io.tensorlane.lance.index.TextIndex;
 import io.tensorlane.lance.scan.Hits;
 import io.tensorlane.lance.scan.TextMatch;
@@ -7,7 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.lance.ipc.FullTextQuery;
 
 /**
@@ -33,40 +34,82 @@ public final class TextQueries {
     this.isToken = isToken;
   }
 
+  /** Lance misses fuzzy matches of other letters than ASCII's, and aborts on a prefix of those. */
+  public static void requireAnswerable(TextMatch match) {
+    if (!(match.mode() instanceof TextMatch.Words words) || words.fuzziness() == 0) {
+      return;
+    } else if (match.index().wordBreaks().isEmpty()) {
+      throw new UsageException(
+          "Column '%s' is not cut into words, so a search of it cannot be fuzzy."
+              .formatted(match.column()));
+    }
+    for (String word : match.words()) {
+      if (!StringUtils.isAsciiPrintable(spelled(word, match.index()))) {
+        throw new UsageException(
+            "Lance 7.0.0 finds fuzzy matches only for words in ASCII letters, and not for '%s'. Search without fuzziness."
+                .formatted(word));
+      }
+    }
+  }
+
   /** At least the best so many, or with 0 all. */
   public Hits find(int limit) {
     if (match.text().isEmpty()) {
       return Hits.NONE;
     } else if (match.mode() instanceof TextMatch.Phrase phrase) {
-      return index.find(column -> FullTextQuery.phrase(match.text(), column, phrase.slop()), limit);
+      return fromFirstToken()
+          .map(
+              text ->
+                  index.find(column -> FullTextQuery.phrase(text, column, phrase.slop()), limit))
+          .orElse(Hits.NONE);
     }
     TextMatch.Words words = (TextMatch.Words) match.mode();
-    String breaks = match.index().wordBreaks().orElse(null);
-    if (breaks == null || (!words.all() && words.fuzziness() == 0)) {
+    if (match.index().wordBreaks().isEmpty() || (!words.all() && words.fuzziness() == 0)) {
       return index.find(column -> query(match.text(), column, words.all(), 0, words), limit);
     }
-    return Stream.of(match.text().split(breaks))
-        .filter(word -> !word.isEmpty())
-        .distinct()
-        .flatMap(word -> findWord(word, words).stream())
+    return match.words().stream()
+        .flatMap(word -> findWord(word).stream())
         .reduce(words.all() ? Hits::and : Hits::plus)
         .orElse(Hits.NONE);
   }
 
   /** Empty if the word does not count. */
-  private Optional<Hits> findWord(String word, TextMatch.Words words) {
+  public Optional<Hits> findWord(String word) {
+    TextMatch.Words words =
+        match.mode() instanceof TextMatch.Words given ? given : TextMatch.Words.ANY;
     Hits exact = index.find(column -> query(word, column, false, 0, words), 0);
     if (exact.size() == 0 && !isToken.test(word)) {
       return Optional.empty();
     } else if (words.fuzziness() == 0) {
       return Optional.of(exact);
     }
-    String spelled = match.index().has(TextIndex.LOWER_CASE) ? word.toLowerCase(Locale.ROOT) : word;
+    String spelled = spelled(word, match.index());
     return Optional.of(
         Hits.anyOf(
             List.of(
                 exact,
                 index.find(column -> query(spelled, column, false, words.fuzziness(), words), 0))));
+  }
+
+  /** Lance wants some word in the place of a leading stop word, and so misses a row's start. */
+  private Optional<String> fromFirstToken() {
+    String rest = match.text();
+    String breaks = match.index().wordBreaks().orElse(null);
+    while (breaks != null) {
+      String[] parts = rest.split(breaks, 2);
+      if (!parts[0].isEmpty() && isToken.test(parts[0])) {
+        break;
+      } else if (parts.length == 1) {
+        return Optional.empty();
+      }
+      rest = parts[1];
+    }
+    return Optional.of(rest);
+  }
+
+  private static String spelled(String word, TextIndex index) {
+    String lower = index.has(TextIndex.LOWER_CASE) ? word.toLowerCase(Locale.ROOT) : word;
+    return index.has(TextIndex.FOLDING) ? StringUtils.stripAccents(lower) : lower;
   }
 
   private static FullTextQuery query(

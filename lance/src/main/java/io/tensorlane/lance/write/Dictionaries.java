@@ -26,6 +26,15 @@ import org.apache.arrow.vector.types.pojo.Field;
  * its own, whose nodes and buffers follow those of the columns.
  */
 public final class Dictionaries {
+  /** A batch has more distinct values than there are keys. */
+  public static final class Overflow extends UnfitDataException {
+    private static final long serialVersionUID = 1L;
+
+    Overflow(String cause) {
+      super(cause);
+    }
+  }
+
   /** Where a field's node and first buffer lie in a plain batch. */
   private record Leaf(Field field, int node, int buffer) {}
 
@@ -55,7 +64,7 @@ public final class Dictionaries {
   }
 
   /** The fields at any depth, in the order of their dictionaries. */
-  static Stream<Field> among(List<Field> fields) {
+  public static Stream<Field> among(List<Field> fields) {
     return fields.stream()
         .flatMap(
             field -> field.getDictionary() == null ? among(field.getChildren()) : Stream.of(field));
@@ -98,7 +107,7 @@ public final class Dictionaries {
         Set<ByteBuffer> entries =
             keysOf(leaf, plain, (row, key) -> keys.setLong((long) row * width, key));
         if (entriesInFile.merge(leaf, (long) entries.size(), Long::sum) > capacity(leaf)) {
-          throw new UnfitDataException(
+          throw new Overflow(
                   "it has more distinct values than the %d that its dictionary can hold. Write the table's own rows over it with save(), to store plain values."
                       .formatted(capacity(leaf)))
               .inColumn(leaf.field.getName());

@@ -5,12 +5,14 @@ import io.tensorlane.lance.OpenVersion;
 import io.tensorlane.lance.TableHandle;
 import io.tensorlane.lance.datafile.FragmentFiles;
 import io.tensorlane.lance.jni.ArrowMemory;
+import io.tensorlane.lance.snapshot.Fragments;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -66,6 +68,14 @@ public final class WrittenFragments implements Serializable {
   /** Removes the files where that is possible. No version may hold them. */
   public void discard(TableHandle table) {
     files().forEach(file -> FragmentFiles.delete(table, file));
+  }
+
+  public WrittenFragments numberedFrom(int firstId) {
+    return new WrittenFragments(
+        IntStream.range(0, fragments.size())
+            .mapToObj(
+                i -> Fragments.with(fragments.get(i), firstId + i, fragments.get(i).getFiles()))
+            .toList());
   }
 
   public int fragmentCount() {

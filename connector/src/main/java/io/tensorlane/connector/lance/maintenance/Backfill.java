@@ -57,7 +57,11 @@ public final class Backfill {
 
   private Backfill(Dataset<Row> source, TableHandle target, Map<String, String> options) {
     spark = source.sparkSession();
-    Optional<String> key = KEY.find(options);
+    Optional<String> key = KEY.find(options).filter(name -> !name.equalsIgnoreCase(ADDRESS));
+    if (key.isPresent() && Names.indexOf(List.of(source.columns()), key.get(), false) < 0) {
+      throw new UsageException(
+          "The DataFrame has no column '%s' to match rows by.".formatted(key.get()));
+    }
     table = key.isPresent() ? target.latest() : versionOf(source, target);
     List<String> others =
         Stream.of(source.columns())
@@ -82,7 +86,7 @@ public final class Backfill {
       Dataset<Row> addresses =
           SparkTable.read(spark, ref -> table)
               .select(column(ADDRESS), column(key.get()).as(joined));
-      matched = source.drop(ADDRESS).join(addresses, column(key.get()).equalTo(column(joined)));
+      matched = source.drop(ADDRESS).withColumn(joined, column(key.get())).join(addresses, joined);
     }
     selected.add(column(ADDRESS).cast(DataTypes.LongType).as(ADDRESS));
     values = matched.select(selected.toArray(Column[]::new));
@@ -134,8 +138,7 @@ public final class Backfill {
     LanceWriterFactory writers =
         LanceWriterFactory.forColumns(table.version(), columns.asNullable());
     return backfill.write(
-        // As UPDATE casts them.
-        backfill.values.to(addressed),
+        Assignments.cast(backfill.values, addressed),
         writers,
         ReadTask.whole(backfill.spark, table, addressed),
         files -> new UpdateColumns(table.version(), writers.files(), files));
@@ -177,7 +180,8 @@ public final class Backfill {
         sorted.mapPartitions(new ColumnFiles(writers, sizes, stored, Set.of())).collect();
     Map<Integer, WrittenFragments> files = new HashMap<>();
     for (ColumnFiles.Written written : first) {
-      // The writer starts a new file when a list's values stop suiting the layout that it chose.
+      // The writer starts a new file when a list's values stop suiting the layout that it chose, or
+      // a dictionary its keys.
       if (written.file.fragmentCount() == 1) {
         files.put(written.fragment, written.file);
       } else {
@@ -187,9 +191,14 @@ public final class Backfill {
     if (files.size() < first.size()) {
       sorted
           .mapPartitions(
-              new ColumnFiles(writers.forAnyLists(), sizes, stored, Set.copyOf(files.keySet())))
+              new ColumnFiles(writers.forOneFile(), sizes, stored, Set.copyOf(files.keySet())))
           .collect()
           .forEach(written -> files.put(written.fragment, written.file));
+    }
+    if (files.values().stream().anyMatch(file -> file.fragmentCount() != 1)) {
+      files.values().forEach(file -> file.discard(table.table()));
+      throw new UsageException(
+          "These columns do not fit one file for each fragment. Write a dictionary column by itself, or use UPDATE.");
     }
     table.table().commit(change.apply(files));
     return Report.of(

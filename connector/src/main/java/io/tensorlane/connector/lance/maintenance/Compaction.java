@@ -6,11 +6,13 @@ import io.tensorlane.connector.lance.read.ReadTask;
 import io.tensorlane.connector.lance.write.LanceDataWriter;
 import io.tensorlane.connector.lance.write.LanceWriterFactory;
 import io.tensorlane.lance.TableVersion;
+import io.tensorlane.lance.commit.ReserveFragments;
 import io.tensorlane.lance.commit.Rewrite;
 import io.tensorlane.lance.maintenance.CompactionPlanner;
 import io.tensorlane.lance.snapshot.FragmentSize;
 import io.tensorlane.lance.snapshot.Snapshot;
 import io.tensorlane.lance.workaround.MisreadPages;
+import io.tensorlane.lance.write.Dictionaries;
 import io.tensorlane.lance.write.RowLineage;
 import io.tensorlane.lance.write.WrittenFragments;
 import java.io.IOException;
@@ -75,13 +77,17 @@ record Compaction(
                       : copy;
                 })
             .collect();
+    if (keepsIds) {
+      written = ReserveFragments.numbered(table.table(), written);
+    }
+    List<WrittenFragments> copies = written;
     Rewrite rewrite =
         new Rewrite(
             table.version(),
             writers.files(),
             IntStream.range(0, groups.size())
-                .filter(i -> written.get(i) != null)
-                .mapToObj(i -> new Rewrite.Group(ids.get(i), written.get(i)))
+                .filter(i -> copies.get(i) != null)
+                .mapToObj(i -> new Rewrite.Group(ids.get(i), copies.get(i)))
                 .toList());
     table.table().commit(rewrite);
     return rewrite.committed();
@@ -99,7 +105,7 @@ record Compaction(
         }
       }
       return writer.finish();
-    } catch (MisreadPages.Refusal e) {
+    } catch (MisreadPages.Refusal | Dictionaries.Overflow e) {
       LoggerFactory.getLogger(Compaction.class)
           .warn("Some fragments are left as they are: {}", e.getMessage());
       return null;

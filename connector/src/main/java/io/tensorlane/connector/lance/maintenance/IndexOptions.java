@@ -77,8 +77,8 @@ final class IndexOptions {
           number(TEXT, "max_token_length", 1, MAX_COUNT, "Longer tokens are left out."),
           flag(TextIndex.LOWER_CASE, "Ignore letter case."),
           flag("stem", "Match other forms of a word."),
-          flag("remove_stop_words", "Leave out the most common words."),
-          flag("ascii_folding", "Ignore accents."),
+          flag(TextIndex.STOP_WORDS, "Leave out the most common words."),
+          flag(TextIndex.FOLDING, "Ignore accents."),
           flag(TextIndex.POSITIONS, "Keep the words' positions, for phrases."),
           new Setting(TEXT, LEAST_GRAM, "INT", "The shortest n-gram."),
           new Setting(TEXT, MOST_GRAM, "INT", "The longest n-gram."));

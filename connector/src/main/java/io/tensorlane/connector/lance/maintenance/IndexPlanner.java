@@ -33,6 +33,9 @@ final class IndexPlanner {
 
   private static final int VALUES_PER_SUB_VECTOR = 8;
 
+  private static final Set<String> WITHOUT_STOP_WORDS =
+      Set.of("Arabic", "Greek", "Romanian", "Tamil", "Turkish");
+
   private IndexPlanner() {}
 
   static IndexSpec plan(SparkSession spark, Snapshot table, Map<String, String> arguments) {
@@ -149,7 +152,11 @@ final class IndexPlanner {
     // A piece of a word has no stem, and is no stop word. Nor has a whole value.
     if (Set.of("ngram", "raw").contains(String.valueOf(settings.get(TextIndex.TOKENIZER)))) {
       settings.putIfAbsent("stem", false);
-      settings.putIfAbsent("remove_stop_words", false);
+      settings.putIfAbsent(TextIndex.STOP_WORDS, false);
+    }
+    if (WITHOUT_STOP_WORDS.contains(String.valueOf(settings.get("language")))
+        && Boolean.TRUE.equals(settings.putIfAbsent(TextIndex.STOP_WORDS, false))) {
+      throw Option.invalid(TextIndex.STOP_WORDS, "true", "Lance knows none for that language.");
     }
     TextIndex.DEFAULTS.forEach(settings::putIfAbsent);
   }

@@ -10,6 +10,7 @@ import io.tensorlane.lance.search.TextMatcher;
 import java.util.List;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 
 /** Finds a task's rows that meet the conditions of a text search, with their scores. */
 final class MatchingText {
@@ -41,22 +42,28 @@ final class MatchingText {
             && search.conditions().size() == 1
             && scan.spec().filter().isNone()
             && scan.selection().equals(Selection.ALL.withTop(top))
-            && top.order().size() == 1
-            && !top.order().get(0).isAscending()
-            && top.order().get(0).child() instanceof AttributeReference key
-            && key.name().equals(RowMetadata._score.name())
-            && !Names.of(task.columns()).contains(key.name())
+            && isBy(top.order().get(0), RowMetadata._score, /* ascending= */ false)
+            && top.order().stream()
+                .skip(1)
+                .allMatch(key -> isBy(key, RowMetadata._rowaddr, /* ascending= */ true))
         ? top.rows()
         : 0;
   }
 
+  private boolean isBy(SortOrder key, RowMetadata metadata, boolean ascending) {
+    return key.isAscending() == ascending
+        && key.child() instanceof AttributeReference column
+        && column.name().equals(metadata.name())
+        && !Names.of(task.columns()).contains(column.name());
+  }
+
   private Hits find(TextMatch match, int limit) {
-    TextMatcher matcher = new TextMatcher(match);
+    TextMatcher matcher = new TextMatcher(task.version(), match);
     task.forEachPart(
         search.indexedFragments(),
         indexed -> {
           indexed.checkFiles(Set.of());
-          matcher.searchIndex(indexed.version(), indexed.fragmentSet(), limit);
+          matcher.searchIndex(indexed.fragmentSet(), limit);
         },
         others -> addRows(others, match.column(), matcher));
     return matcher.finish();

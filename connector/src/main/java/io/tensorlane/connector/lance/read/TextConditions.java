@@ -13,11 +13,9 @@ import io.tensorlane.lance.snapshot.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.And;
-import org.apache.spark.sql.catalyst.expressions.ApplyFunctionExpression;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -28,8 +26,12 @@ import scala.Option;
 /** Turns the calls of a {@link TextFunction} in a filter into the search of the scan beneath. */
 final class TextConditions extends Rule<LogicalPlan> {
   @Override
-  public LogicalPlan apply(LogicalPlan original) {
-    LogicalPlan plan = original.mapChildren(this::apply);
+  public LogicalPlan apply(LogicalPlan plan) {
+    return handOver(InferredMatches.remove(plan));
+  }
+
+  private static LogicalPlan handOver(LogicalPlan original) {
+    LogicalPlan plan = original.mapChildren(TextConditions::handOver);
     LogicalPlan searched = plan instanceof Filter filter ? searched(filter) : plan;
     // A DELETE or an UPDATE keeps a copy of its condition, which nothing evaluates.
     if (!(searched instanceof RowLevelWrite)) {
@@ -39,16 +41,16 @@ final class TextConditions extends Rule<LogicalPlan> {
   }
 
   private static void requireNoCall(Expression expression) {
-    Option<Expression> call = expression.find(part -> functionOf(part).isPresent());
+    Option<Expression> call = expression.find(part -> TextFunction.of(part).isPresent());
     if (call.isDefined()) {
-      throw functionOf(call.get()).orElseThrow().misplaced();
+      throw TextFunction.of(call.get()).orElseThrow().misplaced();
     }
   }
 
   private static LogicalPlan searched(Filter filter) {
     Map<Boolean, List<Expression>> byKind =
         ScanChain.conjuncts(filter.condition())
-            .collect(Collectors.partitioningBy(part -> functionOf(part).isPresent()));
+            .collect(Collectors.partitioningBy(part -> TextFunction.of(part).isPresent()));
     List<Expression> calls = requireNonNull(byKind.get(true));
     ScanChain chain =
         calls.isEmpty()
@@ -77,10 +79,10 @@ final class TextConditions extends Rule<LogicalPlan> {
   }
 
   private static List<TextMatch> matchesOf(Expression call, ScanChain chain) {
-    TextFunction function = functionOf(call).orElseThrow();
+    TextFunction function = TextFunction.of(call).orElseThrow();
     Snapshot table = chain.scan().snapshot();
     List<TextMatch> matches = new ArrayList<>();
-    for (Expression argument : ScalaCollections.toList(call.children())) {
+    for (Expression argument : TextFunction.columnsOf(call)) {
       String name = chain.scannedColumn(argument).orElseThrow(function::misplaced).name();
       String column =
           table.fields().get(Names.indexOf(Names.of(table.fields()), name, false)).getName();
@@ -90,16 +92,9 @@ final class TextConditions extends Rule<LogicalPlan> {
                   TextIndex.of(table.version(), column),
                   function.text(),
                   function.mode(),
-                  function.boosts().get(matches.size()))
+                  function.boost())
               .checked());
     }
     return matches;
-  }
-
-  private static Optional<TextFunction> functionOf(Expression expression) {
-    return expression instanceof ApplyFunctionExpression call
-            && call.function() instanceof TextFunction function
-        ? Optional.of(function)
-        : Optional.empty();
   }
 }

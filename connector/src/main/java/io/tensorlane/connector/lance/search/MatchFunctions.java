@@ -2,7 +2,6 @@ package io.tensorlane.connector.lance.search;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.interop.SessionFunctions;
 import io.tensorlane.connector.lance.read.LanceScan;
 import io.tensorlane.connector.lance.search.SearchSettings.Setting;
@@ -10,7 +9,6 @@ import io.tensorlane.format.UsageException;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.ApplyFunctionExpression;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
@@ -74,9 +72,7 @@ final class MatchFunctions {
       String name, Expression query, List<Expression> columns, SearchSettings settings) {
     columns.forEach(column -> TextQuery.requireText(column.sql(), column.dataType()));
     LanceScan.addHooks();
-    return new ApplyFunctionExpression(
-        TextQuery.function(name, text(name, "query", query), columns.size(), settings),
-        ScalaCollections.toSeq(columns));
+    return TextQuery.call(name, text(name, "query", query), columns, settings);
   }
 
   private static SearchSettings options(String name, Expression given) {

@@ -12,10 +12,14 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
 
 /** Shapes what any search has found into its result. */
 final class Results {
   static final String ROW_ID = RowMetadata._rowid.name();
+
+  /** Orders rows of equal rank, so that pages neither overlap nor skip one. */
+  static final Column ADDRESS = functions.col(RowMetadata._rowaddr.name());
 
   private final Snapshot table;
   private final SearchSettings settings;

@@ -145,7 +145,8 @@ public final class Search {
             .number(Setting.UPPER_BOUND)
             .map(bound -> candidates.where(distance.lt(bound)))
             .orElse(candidates),
-        distance);
+        distance,
+        Results.ADDRESS);
   }
 
   /** Each query beside each of its nearest rows. */
@@ -173,13 +174,15 @@ public final class Search {
         query instanceof NamedExpression named ? named.metadata() : Metadata.empty();
     requireVectors(new StructField("", query.dataType(), true, metadata), query.sql());
     NeighborsFunction neighbors = neighbors();
-    return Plans.generate(
-        new ApplyFunctionExpression(
-            neighbors,
-            ScalaCollections.toSeq(
-                List.of(
-                    new Cast(query, DistanceFunction.VECTOR, Option.empty(), EvalMode.LEGACY())))),
-        neighbors.columns());
+    return LateralSearches.hidden(
+        Plans.generate(
+            new ApplyFunctionExpression(
+                neighbors,
+                ScalaCollections.toSeq(
+                    List.of(
+                        new Cast(
+                            query, DistanceFunction.VECTOR, Option.empty(), EvalMode.LEGACY())))),
+            neighbors.columns()));
   }
 
   private NeighborsFunction neighbors() {
@@ -226,7 +229,10 @@ public final class Search {
             List.of(StoredColumns.column(vectors.name()).cast(DistanceFunction.VECTOR)),
             measured ->
                 rows.select(
-                    functions.col("*"), functions.col(Results.ROW_ID), measured.as(DISTANCE)))
+                    functions.col("*"),
+                    functions.col(Results.ROW_ID),
+                    Results.ADDRESS,
+                    measured.as(DISTANCE)))
         .where(functions.not(distance.isNaN()).and(distance.geq(nearest.leastDistance())));
   }
 

@@ -33,6 +33,7 @@ record SearchTable(SparkSession spark, Snapshot table, Query.Nearest nearest, Pr
     return table
         .columns()
         .add(RowMetadata._rowid.name(), DataTypes.LongType, false)
+        .add(RowMetadata._rowaddr.name(), DataTypes.LongType, false)
         .add(RowMetadata._distance.name(), DataTypes.FloatType);
   }
 

@@ -12,7 +12,6 @@ import io.tensorlane.format.arrow.SparkSchemas;
 import io.tensorlane.lance.index.TextIndex;
 import io.tensorlane.lance.scan.TextMatch;
 import io.tensorlane.lance.snapshot.Snapshot;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -21,6 +20,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
@@ -54,7 +54,8 @@ public final class TextQuery {
   }
 
   /** A phrase if the settings have a slop, and otherwise words. */
-  static TextFunction function(String name, String text, int columns, SearchSettings settings) {
+  static Expression call(
+      String name, String text, List<Expression> columns, SearchSettings settings) {
     int fuzziness = settings.whole(Setting.FUZZINESS).orElse(0);
     float boost = settings.number(Setting.BOOST).orElse(1F);
     if (fuzziness > MAX_FUZZINESS) {
@@ -74,22 +75,28 @@ public final class TextQuery {
     if (phrase.isPresent() && fuzziness > 0) {
       throw new UsageException("A phrase cannot be fuzzy. Leave out slop or fuzziness.");
     }
-    return new TextFunction(name, text, phrase.orElse(words), Collections.nCopies(columns, boost));
+    return TextFunction.call(name, text, phrase.orElse(words), boost, columns);
   }
 
   /** The best rows of the whole table, in order, with their scores. */
   public Dataset<Row> matching(String text) {
     Results results = new Results(spark, table, settings, SCORE);
     List<Column> columns = columns().stream().map(StoredColumns::column).toList();
-    // With these two, no cached rows can stand in for the scan.
+    // With these, no cached rows can stand in for the scan.
     Dataset<Row> all =
         SparkTable.read(spark, ref -> table)
-            .select(functions.col("*"), functions.col(Results.ROW_ID), functions.col(SCORE));
+            .select(
+                functions.col("*"),
+                functions.col(Results.ROW_ID),
+                Results.ADDRESS,
+                functions.col(SCORE));
     Dataset<Row> found =
         SessionFunctions.calling(
-            spark, function("search", text, columns.size(), settings), columns, all::where);
+            spark, given -> call("search", text, given, settings), columns, all::where);
     return results.best(
-        settings.prefilter().map(found::where).orElse(found), functions.col(SCORE).desc());
+        settings.prefilter().map(found::where).orElse(found),
+        functions.col(SCORE).desc(),
+        Results.ADDRESS);
   }
 
   /** Fuses the ranks that the two searches give, as reciprocal rank fusion does. */

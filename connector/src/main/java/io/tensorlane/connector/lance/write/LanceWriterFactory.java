@@ -5,6 +5,7 @@ import io.tensorlane.format.UsageException;
 import io.tensorlane.format.arrow.Names;
 import io.tensorlane.lance.TableVersion;
 import io.tensorlane.lance.snapshot.TableLayout;
+import io.tensorlane.lance.write.Dictionaries;
 import io.tensorlane.lance.write.FileSpec;
 import io.tensorlane.lance.write.RewriteCheck;
 import io.tensorlane.serializer.arrow.WriteRules;
@@ -55,8 +56,11 @@ public record LanceWriterFactory(
         .writers();
   }
 
-  public LanceWriterFactory forAnyLists() {
-    return new LanceWriterFactory(files.forAnyLists(), columns, rules, batchRows);
+  /** With the layout that suits any lists, and a single batch for any dictionary. */
+  public LanceWriterFactory forOneFile() {
+    boolean keyed = Dictionaries.among(files.schema().getFields()).findAny().isPresent();
+    return new LanceWriterFactory(
+        files.forAnyLists(), columns, rules, keyed ? Integer.MAX_VALUE : batchRows);
   }
 
   public LanceDataWriter open() {
