@@ -16,7 +16,7 @@ final class LargeBlobs {
 
   public static void main(String[] args) throws Exception {
     String path = args[0] + "/table";
-    try (SparkSession spark = StandaloneSection.spark(2)) {
+    try (SparkSession spark = StandaloneSection.spark(1)) {
       Dataset<Row> rows =
           spark
               .range(0, (long) Math.max(2, VALUES * Double.parseDouble(args[1])), 1, 2)
@@ -40,7 +40,7 @@ final class LargeBlobs {
       }
       System.out.printf(
           Locale.ROOT,
-          "With a 1 GB heap and two tasks, %d blobs of 100 MB were written in %.1f s and read in %.1f s. Their lengths took %.2f s, and"
+          "With a 1 GB heap and one task slot, %d blobs of 100 MB were written in %.1f s and read in %.1f s. Their lengths took %.2f s, and"
               + " an UPDATE of half of them %.1f s. Memory outside the heap peaked at %.0f MB.%n",
           rows.count(),
           write / 1e3,

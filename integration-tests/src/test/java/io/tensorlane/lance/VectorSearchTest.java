@@ -181,6 +181,42 @@ class VectorSearchTest extends LanceTestBase {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"*", "neighbor.id", "_distance", "count(*)", "neighbor.id, _distance"})
+  void aJoinRunsInBatchesWhateverIsSelected(String selected) {
+    Dataset<Row> joined =
+        create("none", "l2")
+            .nearestJoin(QUERIES.rows(spark, 0, 20), "v")
+            .selectExpr(selected.split(", "));
+    assertThat(plan(joined)).contains("BatchedCall");
+    assertThat(joined.collectAsList()).hasSize(selected.startsWith("count") ? 1 : 200);
+  }
+
+  @Test
+  void aLargeBatchIsExactWhereAScanCostsLessThanTheIndex() {
+    VectorSearch search = create("IVF_FLAT", "l2");
+    table().createIndex("v", "IVF_FLAT", Map.of("num_partitions", 40));
+    Embeddings many = Embeddings.random(150, 3);
+    Dataset<Row> queries = many.rows(spark, 0, 150).coalesce(1);
+    for (String filter : List.of("id >= 0", "id >= 50")) {
+      Map<Long, List<Row>> found =
+          search
+              .nprobes(5)
+              .filter(filter)
+              .nearestJoin(queries, "v")
+              .selectExpr("id AS query", "neighbor.id", "_distance")
+              .collectAsList()
+              .stream()
+              .collect(Collectors.groupingBy(row -> row.getLong(0)));
+      int least = Integer.parseInt(filter.substring("id >= ".length()));
+      assertThat(found).hasSize(150);
+      found.forEach(
+          (query, rows) ->
+              assertNearest(
+                  rows, many.vectors().get(query.intValue()), "l2", 10, id -> id >= least));
+    }
+  }
+
+  @ParameterizedTest
   @ValueSource(strings = {"none", "IVF_PQ"})
   void aLateralSearchIsAJoinInBatches(String index) {
     create(index, "cosine");

@@ -57,8 +57,7 @@ public final class BatchedCallExec extends SparkPlan {
     public Seq<SparkPlan> apply(LogicalPlan plan) {
       if (!(plan instanceof Generate generate
           && generate.generator() instanceof Expression generator
-          && generator.children().size() == 1
-          && generator.children().head() instanceof ApplyFunctionExpression call
+          && innermost(generator) instanceof ApplyFunctionExpression call
           && call.function() instanceof Batched)) {
         return ScalaCollections.toSeq(List.of());
       }
@@ -68,11 +67,25 @@ public final class BatchedCallExec extends SparkPlan {
       return ScalaCollections.toSeq(
           List.of(
               new GenerateExec(
-                  (Generator) generator.withNewChildren(ScalaCollections.toSeq(List.of(result))),
+                  (Generator) around(result, generator),
                   generate.requiredChildOutput(),
                   generate.outer(),
                   generate.qualifiedGeneratorOutput(),
                   new BatchedCallExec(call, result, planLater(generate.child())))));
+    }
+
+    /** Spark moves the choice of a field between the generator and the call. */
+    private static Expression innermost(Expression outer) {
+      return outer instanceof ApplyFunctionExpression || outer.children().size() != 1
+          ? outer
+          : innermost(outer.children().head());
+    }
+
+    private static Expression around(Attribute result, Expression outer) {
+      return outer instanceof ApplyFunctionExpression
+          ? result
+          : outer.withNewChildren(
+              ScalaCollections.toSeq(List.of(around(result, outer.children().head()))));
     }
   }
 

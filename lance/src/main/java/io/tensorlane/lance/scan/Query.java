@@ -43,9 +43,16 @@ public sealed interface Query extends Serializable {
    * @param segments the fragments of each
    * @param ef the candidates that an HNSW keeps, or 0 for Lance's choice
    * @param skipsOtherRows whether rows that no segment has are left out
+   * @param measuresMuch whether a query measures so many whole vectors that a scan for a large
+   *     batch costs less
    */
   record Probing(
-      List<RoaringBitmap> segments, int probes, int refineFactor, int ef, boolean skipsOtherRows)
+      List<RoaringBitmap> segments,
+      int probes,
+      int refineFactor,
+      int ef,
+      boolean skipsOtherRows,
+      boolean measuresMuch)
       implements Serializable {
 
     public RoaringBitmap fragments() {

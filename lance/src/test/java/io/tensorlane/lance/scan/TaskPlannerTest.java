@@ -94,6 +94,7 @@ class TaskPlannerTest {
             1,
             1,
             0,
+            false,
             false);
     Query search = new Query.Nearest("emb", List.of(), 5, Metric.L2, 0, index);
     assertThat(

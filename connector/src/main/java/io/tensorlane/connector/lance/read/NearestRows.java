@@ -36,6 +36,9 @@ final class NearestRows {
           .thenComparingLong(Neighbor::address)
           .reversed();
 
+  /** For so many queries, reading the vectors costs less than measuring them. */
+  private static final int LARGE_BATCH = 128;
+
   private final LanceReaderFactory scan;
   private final TaskScan task;
   private final Query.Nearest search;
@@ -66,7 +69,13 @@ final class NearestRows {
     RoaringBitmap covered = index == null ? new RoaringBitmap() : index.fragments();
     task.forEachPart(
         covered,
-        indexed -> measureCandidates(indexed, queries, distances),
+        indexed -> {
+          if (requireNonNull(index).measuresMuch() && queries.size() >= LARGE_BATCH) {
+            measureAll(indexed, distances);
+          } else {
+            measureCandidates(indexed, queries, distances);
+          }
+        },
         others -> {
           if (index == null || !index.skipsOtherRows()) {
             measureAll(others, distances);

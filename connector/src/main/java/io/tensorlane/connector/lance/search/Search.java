@@ -56,6 +56,9 @@ public final class Search {
   /** For the square root of the default number of partitions. */
   private static final double PROBES_FACTOR = 3;
 
+  /** A scan for a batch measures so many vectors for the cost of one that the SDK measures. */
+  private static final int BATCH_GAIN = 8;
+
   private final SparkSession spark;
   private final Snapshot table;
   private final SearchSettings settings;
@@ -117,16 +120,18 @@ public final class Search {
             .orElse(index.quantized() ? QUANTIZED_REFINE_FACTOR : 1);
     // Lance reserves memory for as many candidates as it is asked for.
     int rows = results.rowsToFind();
-    return new Query.Probing(
-        index.segments(),
+    double partitions = Math.sqrt((double) table.rows());
+    int probes =
         settings
             .whole(Setting.NPROBES)
-            .orElse(
-                (int)
-                    Math.max(LEAST_PROBES, PROBES_FACTOR * Math.pow((double) table.rows(), 0.25))),
+            .orElse((int) Math.max(LEAST_PROBES, PROBES_FACTOR * Math.sqrt(partitions)));
+    return new Query.Probing(
+        index.segments(),
+        probes,
         (int) Math.max(1, Math.min(refineFactor, (table.rows() + rows - 1) / rows)),
         (int) Math.min(table.rows(), settings.whole(Setting.EF).orElse(0)),
-        settings.flag(Setting.FAST_SEARCH).orElse(false));
+        settings.flag(Setting.FAST_SEARCH).orElse(false),
+        !index.quantized() && probes >= partitions / BATCH_GAIN);
   }
 
   /** The nearest rows of the whole table, in order, with their distances. */
