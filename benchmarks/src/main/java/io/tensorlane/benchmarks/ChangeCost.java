@@ -46,10 +46,10 @@ final class ChangeCost {
               table.addColumns(
                   table.toDF().selectExpr("_rowaddr", "slice(embedding_0, 1, 32) AS short"),
                   Map.of("vectorColumns", "short:32")));
-      System.out.printf(
-          Locale.ROOT, "%n%,d of %,d rows were deleted.%n%n", rows - table.toDF().count(), rows);
       relabel(
           spark, new File(args[0], "images"), Workload.IMAGES.rows(Double.parseDouble(args[1])));
+      System.out.printf(
+          Locale.ROOT, "%n%,d of %,d rows were deleted.%n%n", rows - table.toDF().count(), rows);
     }
   }
 

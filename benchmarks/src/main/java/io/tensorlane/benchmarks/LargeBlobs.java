@@ -16,6 +16,7 @@ final class LargeBlobs {
 
   public static void main(String[] args) throws Exception {
     String path = args[0] + "/table";
+    // Spark makes so many copies of a row in an UPDATE that the heap has room for one task.
     try (SparkSession spark = StandaloneSection.spark(1)) {
       Dataset<Row> rows =
           spark
