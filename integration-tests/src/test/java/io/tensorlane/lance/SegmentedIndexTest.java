@@ -98,7 +98,7 @@ class SegmentedIndexTest extends LanceTestBase {
 
     assertThat(runScan(found).execute().getNumPartitions()).isEqualTo(3);
     assertThat(plan(found)).contains("segments 4");
-    assertThat(text(found.selectExpr("id", "_rowid >> 32")))
+    assertThat(text(found.selectExpr("id", "shiftright(_rowid, 32)")))
         .containsExactlyInAnyOrder("{200, 2}", "{1200, 4}");
   }
 
@@ -161,7 +161,10 @@ class SegmentedIndexTest extends LanceTestBase {
     table().createIndex("day", "ZONEMAP", Map.of("num_segments", 2));
     append("SELECT 80L AS id, date '2026-01-03' AS day");
     assertThat(tasks(load().where("day IS NULL"))).isEqualTo(2);
-    assertThat(tasks(load().where("day < '2026-01-02' OR day IN ('2026-01-20', '2027-01-01')")))
+    assertThat(
+            tasks(
+                load()
+                    .where("day < '2026-01-02' OR day IN (date '2026-01-20', date '2027-01-01')")))
         .isEqualTo(5);
 
     try (org.lance.Dataset table = sdk()) {
