@@ -116,6 +116,23 @@ class SegmentedIndexTest extends LanceTestBase {
         .containsExactly(305L);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"float", "double"})
+  void aZoneMapKeepsNaNOfEitherSign(String type) {
+    writer(
+            """
+            SELECT id, CASE id WHEN 1 THEN nan WHEN 3 THEN -nan ELSE %s(id) END AS x
+            FROM (SELECT id, %s(concat('NaN', repeat(' ', id))) AS nan FROM range(0, 6, 1, 1))"""
+                .formatted(type, type))
+        .option("max_rows_per_file", 2)
+        .save(path());
+    table().createIndex("x", "ZONEMAP");
+    for (String condition : List.of("x > 9", "x >= %s('NaN')", "x = %s('NaN')")) {
+      assertThat(ids(load().where(condition.formatted(type)))).containsExactly(1L, 3L);
+    }
+    assertThat(ids(load().where("x < 3"))).containsExactly(0L, 2L);
+  }
+
   @Test
   void fragmentsWithoutAValueAreNoObstacle() {
     writer(

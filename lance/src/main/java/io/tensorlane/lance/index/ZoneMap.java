@@ -74,7 +74,10 @@ public record ZoneMap(Map<Integer, List<Zone>> byFragment) {
   private static Zone zone(ZoneStats stored, Field column) {
     return new Zone(
         inSpark(stored.getMin(), column),
-        inSpark(stored.getMax(), column),
+        // To Spark NaN is the greatest value, and a zone's maximum does not always show one.
+        column.getType() instanceof ArrowType.FloatingPoint
+            ? null
+            : inSpark(stored.getMax(), column),
         stored.getNullCount() > 0,
         stored.getNullCount() < stored.getZoneLength());
   }
