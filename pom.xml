@@ -38,6 +38,8 @@
     <scala.binary.version>2.13</scala.binary.version>
     <scala.version>2.13.16</scala.version>
     <arrow.bridge.version>18.3.0</arrow.bridge.version>
+    <!-- That of Spark's own parser, whose runtime ours uses. -->
+    <antlr.version>4.13.1</antlr.version>
     <hadoop.version>3.4.1</hadoop.version>
 
     <aws.version>2.35.4</aws.version>
@@ -299,6 +301,7 @@
         <scala.binary.version>2.12</scala.binary.version>
         <scala.version>2.12.18</scala.version>
         <arrow.bridge.version>12.0.1</arrow.bridge.version>
+        <antlr.version>4.9.3</antlr.version>
         <hadoop.version>3.3.4</hadoop.version>
       </properties>
     </profile>

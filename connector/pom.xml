@@ -32,6 +32,22 @@
   <build>
     <plugins>
       <plugin>
+        <groupId>org.antlr</groupId>
+        <artifactId>antlr4-maven-plugin</artifactId>
+        <version>${antlr.version}</version>
+        <configuration>
+          <listener>false</listener>
+          <treatWarningsAsErrors>true</treatWarningsAsErrors>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>antlr4</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <executions>
           <execution>
@@ -40,6 +56,7 @@
               <!-- Only Spark 4 has stored procedures. -->
               <compileSourceRoots>
                 <root>${project.basedir}/src/main/java</root>
+                <root>${project.build.directory}/generated-sources/antlr4</root>
                 <root>${project.basedir}/src/${spark.line}/java</root>
               </compileSourceRoots>
             </configuration>

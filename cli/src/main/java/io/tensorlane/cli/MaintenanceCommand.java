@@ -83,7 +83,9 @@ final class MaintenanceCommand extends SparkCommand {
       case RESTORE ->
           console.message(
               "Restored %s as version %s."
-                  .formatted(given.get("version"), report.first().getAs("version")));
+                  .formatted(
+                      given.getOrDefault("version", given.get("timestamp")),
+                      report.first().getAs("version")));
       case CREATE_TAG ->
           console.message(
               "Tagged version %s as %s."

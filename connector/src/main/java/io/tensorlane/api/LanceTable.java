@@ -187,7 +187,8 @@ public final class LanceTable {
   /**
    * Rewrites small fragments and those with many deleted rows, and adds new rows to the indexes.
    *
-   * @param options {@code target_rows_per_fragment} and {@code deletion_threshold}
+   * @param options {@code target_rows_per_fragment}, {@code deletion_threshold}, {@code sort_by},
+   *     {@code where} and the others of the action
    * @return one row of counts
    */
   public Dataset<Row> optimize(Map<String, ?> options) {
@@ -202,7 +203,7 @@ public final class LanceTable {
   /**
    * Removes old untagged versions, and their files.
    *
-   * @param options {@code retain_hours} and {@code dry_run}
+   * @param options {@code retain_hours}, {@code dry_run} and the others of the action
    * @return one row of counts
    */
   public Dataset<Row> vacuum(Map<String, ?> options) {
@@ -242,6 +243,46 @@ public final class LanceTable {
   /** Removes a tag, and leaves its version to the next vacuum. */
   public void deleteTag(String tag) {
     run(Action.DELETE_TAG, Map.of("tag", tag));
+  }
+
+  /** All tags, with their branches and versions. */
+  public Dataset<Row> tags() {
+    return run(Action.SHOW_TAGS, Map.of());
+  }
+
+  /** Starts a branch at the version that {@link #version} gives. It copies no data. */
+  public void createBranch(String branch) {
+    createBranch(branch, version());
+  }
+
+  /** Starts a branch at a version. */
+  public void createBranch(String branch, long version) {
+    run(Action.CREATE_BRANCH, Map.of("branch", branch, "version", version));
+  }
+
+  /** The same table on a branch, or on {@code main}. */
+  public LanceTable branch(String branch) {
+    return new LanceTable(spark, current().table().branches().require(branch)::snapshot);
+  }
+
+  /** All branches but main, with where each starts. */
+  public Dataset<Row> branches() {
+    return run(Action.SHOW_BRANCHES, Map.of());
+  }
+
+  /** Removes a branch and its own files. */
+  public void dropBranch(String branch) {
+    run(Action.DROP_BRANCH, Map.of("branch", branch));
+  }
+
+  /** One row with the table's place, size, partition columns and properties. */
+  public Dataset<Row> detail() {
+    return run(Action.DETAIL, Map.of());
+  }
+
+  /** A row for each partition. */
+  public Dataset<Row> partitions() {
+    return run(Action.SHOW_PARTITIONS, Map.of());
   }
 
   private Dataset<Row> run(Action action, Map<String, ?> arguments) {

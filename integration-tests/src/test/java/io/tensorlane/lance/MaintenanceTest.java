@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tensorlane.api.LanceTable;
+import io.tensorlane.lance.maintenance.Retention;
 import io.tensorlane.lance.maintenance.Vacuum;
 import io.tensorlane.lance.storage.LocalLocation;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.sql.SaveMode;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -168,9 +170,12 @@ class MaintenanceTest extends LanceTestBase {
     append("SELECT 600L AS id");
     Instant cutoff = Instant.now();
     sql("INSERT OVERWRITE $t SELECT 1, null");
-    Vacuum vacuum = new Vacuum(new TableHandle(new LocalLocation(path())), cutoff);
-    assertThat(vacuum.estimate().versions()).isEqualTo(1);
-    assertThat(vacuum.run().versions()).isEqualTo(1);
+    Vacuum vacuum =
+        new Vacuum(
+            new TableHandle(new LocalLocation(path())),
+            new Retention(Optional.of(cutoff), Optional.empty(), Optional.empty(), true, false));
+    assertThat(vacuum.run(true).versions()).isEqualTo(1);
+    assertThat(vacuum.run(false).versions()).isEqualTo(1);
     assertThat(ids(sql("SELECT * FROM $t VERSION AS OF 2"))).isEqualTo(range(601));
   }
 

@@ -149,16 +149,7 @@ public record OtherClient(String path) {
    * takes the fragment out of the indexes, and a merge does not.
    */
   public void updateInPlace(int fragment, DataFrameWriter<Row> rows, boolean asMerge) {
-    String source = path + "-" + UUID.randomUUID();
-    rows.save(source);
-    FragmentMetadata written =
-        new OtherClient(source).get(table -> table.getFragments().get(0).metadata());
-    String file = written.getFiles().get(0).getPath();
-    try {
-      Files.copy(Path.of(source, "data", file), Path.of(path, "data", file));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    FragmentMetadata written = fragmentOf(rows);
     run(
         table -> {
           FragmentMetadata old = table.getFragment(fragment).metadata();
@@ -188,6 +179,33 @@ public record OtherClient(String path) {
             new CommitBuilder(table).execute(change).close();
           }
         });
+  }
+
+  /** Adds the rows as one fragment. */
+  void append(DataFrameWriter<Row> rows) {
+    Operation append =
+        org.lance.operation.Append.builder().fragments(List.of(fragmentOf(rows))).build();
+    run(
+        table -> {
+          try (Transaction change = new Transaction(table.version(), append)) {
+            new CommitBuilder(table).execute(change).close();
+          }
+        });
+  }
+
+  /** Puts only its data file in the table's folder. */
+  private FragmentMetadata fragmentOf(DataFrameWriter<Row> rows) {
+    String source = path + "-" + UUID.randomUUID();
+    rows.save(source);
+    FragmentMetadata written =
+        new OtherClient(source).get(table -> table.getFragments().get(0).metadata());
+    String file = written.getFiles().get(0).getPath();
+    try {
+      Files.copy(Path.of(source, "data", file), Path.of(path, "data", file));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return written;
   }
 
   private static Index segment(Dataset table, String column, String type, int fragment) {

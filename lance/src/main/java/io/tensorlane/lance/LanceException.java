@@ -1,5 +1,6 @@
 package io.tensorlane.lance;
 
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /** A failure inside Lance or its storage. */
@@ -21,14 +22,19 @@ public final class LanceException extends RuntimeException {
 
   /** The cause is quoted rather than chained, because its message may hold a secret. */
   public static LanceException of(String action, TableHandle table, Throwable cause) {
+    return of(
+        "Could not %s the Lance table %s".formatted(action, table),
+        cause,
+        table.location()::explain);
+  }
+
+  /** The function takes the secrets out of the cause's message. */
+  public static LanceException of(String what, Throwable cause, UnaryOperator<String> explain) {
     String reason =
         RUST_PLACE
             .matcher(cause.getMessage() == null ? cause.toString() : cause.getMessage())
             .replaceAll("");
-    LanceException failure =
-        new LanceException(
-            "Could not %s the Lance table %s: %s"
-                .formatted(action, table, table.location().explain(reason)));
+    LanceException failure = new LanceException(what + ": " + explain.apply(reason));
     failure.setStackTrace(cause.getStackTrace());
     return failure;
   }

@@ -16,7 +16,9 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 import org.lance.Dataset;
@@ -61,8 +63,25 @@ public final class OpenVersion implements AutoCloseable {
     return dataset;
   }
 
+  public Map<String, String> storageOptions() {
+    return address.storageOptions();
+  }
+
   public Schema schema() {
-    return cached(Schema.class, () -> table().call("read", () -> SchemaExport.of(dataset)));
+    return cached(
+        Schema.class,
+        () -> StoredNames.shown(table().call("read", () -> SchemaExport.of(dataset))));
+  }
+
+  /** What the SDK calls a column. Any other text stays as it is. */
+  public String storedName(String column) {
+    return cached(
+            StoredNames.class,
+            () ->
+                schema().getFields().stream()
+                    .collect(
+                        Collectors.toMap(Field::getName, StoredNames::of, (one, other) -> one)))
+        .getOrDefault(column, column);
   }
 
   /** False for the oldest tables, which can only be scanned whole. */

@@ -3,10 +3,12 @@ package io.tensorlane.lance;
 import io.tensorlane.api.CommitConflictException;
 import io.tensorlane.format.DataException;
 import io.tensorlane.format.UsageException;
+import io.tensorlane.lance.catalog.CatalogEntry;
 import io.tensorlane.lance.commit.Change;
 import io.tensorlane.lance.commit.CommitLoop;
 import io.tensorlane.lance.jni.ArrowMemory;
 import io.tensorlane.lance.jni.MemoryBudget;
+import io.tensorlane.lance.snapshot.Branches;
 import io.tensorlane.lance.snapshot.History;
 import io.tensorlane.lance.snapshot.Ref;
 import io.tensorlane.lance.snapshot.Snapshot;
@@ -14,26 +16,73 @@ import io.tensorlane.lance.snapshot.TableLayout;
 import io.tensorlane.lance.snapshot.Tags;
 import io.tensorlane.lance.storage.HadoopLocation;
 import io.tensorlane.lance.storage.LocalLocation;
+import io.tensorlane.lance.storage.ObjectStoreLocation;
+import io.tensorlane.lance.storage.Subfolder;
 import io.tensorlane.lance.storage.TableFolder;
 import io.tensorlane.lance.storage.TableFolder.Kind;
 import io.tensorlane.lance.storage.TableLocation;
 import io.tensorlane.lance.workaround.ScannerStandIn;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.ArrowBuf;
+import org.jspecify.annotations.Nullable;
 import org.lance.Dataset;
 import org.lance.OpenDatasetBuilder;
 import org.lance.ReadOptions;
 import org.lance.Session;
 
 /**
- * A table, which need not exist yet. It holds nothing open, and it alone opens the SDK's datasets.
+ * A branch of a table, which need not exist yet. It holds nothing open, and it alone opens the
+ * SDK's datasets.
+ *
+ * @param entry null unless a catalog keeps the table's versions, or Lance must renew its
+ *     credentials there
  */
-public record TableHandle(TableLocation location) implements Serializable {
+public record TableHandle(TableLocation location, String branch, @Nullable CatalogEntry entry)
+    implements Serializable {
+  public static final String MAIN = "main";
+
+  public TableHandle(TableLocation location) {
+    this(location, MAIN, null);
+  }
+
+  public boolean isMain() {
+    return branch.equals(MAIN);
+  }
+
+  /** Unchecked: a user's name goes through {@link Branches#require}. */
+  public TableHandle on(String other) {
+    return new TableHandle(location, other, entry);
+  }
+
+  public Branches branches() {
+    return new Branches(on(MAIN));
+  }
+
+  /** What to give the SDK, in this JVM. */
+  public TableLocation.Address address() {
+    return isMain() ? renewed(location.address()) : lastingAddress();
+  }
+
+  /**
+   * The branch in whose folder a file lies that this one has inherited. Empty if it is another
+   * table's.
+   */
+  public Optional<TableHandle> holderOf(String path) {
+    if (isMain()) {
+      return Optional.empty();
+    }
+    return on(MAIN).has(path, Kind.FILE)
+        ? Optional.of(on(MAIN))
+        : branches().ancestors(branch).stream()
+            .filter(parent -> parent.has(path, Kind.FILE))
+            .findAny();
+  }
 
   public Snapshot latest() {
     return snapshot(Ref.LATEST);
@@ -46,7 +95,20 @@ public record TableHandle(TableLocation location) implements Serializable {
 
   /** Empty if there is no table. */
   public Optional<Snapshot> find(Ref ref) {
+    if (ref instanceof Ref.Tagged tagged) {
+      return tags().find(tagged.tag()).flatMap(this::find);
+    }
     return withLatest(latest -> new History(latest).snapshot(ref));
+  }
+
+  /** A tag names its branch itself. */
+  private Optional<Snapshot> find(Tags.Entry tag) {
+    if (!isMain() && !tag.branch().equals(branch)) {
+      throw new UsageException(
+          "The tag '%s' is on the branch '%s' of %s, and not on '%s'. Give it without a branch."
+              .formatted(tag.name(), tag.branch(), location, branch));
+    }
+    return on(tag.branch()).find(new Ref.Numbered(tag.version()));
   }
 
   /** What an append must match. Empty if there is no table. */
@@ -69,7 +131,12 @@ public record TableHandle(TableLocation location) implements Serializable {
 
   /** Removes the change's files if it is sure that no version holds them. */
   public void commit(Change change) {
-    new CommitLoop(this).run(change);
+    commit(change, Map.of());
+  }
+
+  /** The history shows the metrics beside the version. */
+  public void commit(Change change, Map<String, Long> metrics) {
+    new CommitLoop(this).run(change, metrics);
   }
 
   /** Gives false, and removes nothing, unless it is a Lance table. */
@@ -81,7 +148,7 @@ public record TableHandle(TableLocation location) implements Serializable {
               if (folder().isPresent()) {
                 folder().get().deleteAll();
               } else {
-                Dataset.drop(location.address().uri(), location.address().storageOptions());
+                Dataset.drop(address().uri(), address().storageOptions());
               }
               return true;
             });
@@ -89,7 +156,9 @@ public record TableHandle(TableLocation location) implements Serializable {
 
   /** Empty on an object store that only Lance can reach. */
   public Optional<TableFolder> folder() {
-    return location.folder();
+    return location
+        .folder()
+        .map(whole -> isMain() ? whole : new Subfolder(whole, Branches.folderOf(branch)));
   }
 
   /** The refusal says what cannot be done to the table without it. */
@@ -126,6 +195,9 @@ public record TableHandle(TableLocation location) implements Serializable {
 
   /** Says why no table was found. */
   public UsageException absent() {
+    if (!isMain()) {
+      return branches().unknown(branch);
+    }
     return new UsageException(
         has("", Kind.ABSENT)
             ? "There is no Lance table at %s: the path does not exist.".formatted(this)
@@ -169,16 +241,17 @@ public record TableHandle(TableLocation location) implements Serializable {
     boolean onFileSystem = location instanceof LocalLocation || location instanceof HadoopLocation;
     return onFileSystem && !has("", Kind.FOLDER)
         ? Optional.empty()
-        : open(new ReadOptions.Builder());
+        : open(new ReadOptions.Builder(), /* lasting= */ false);
   }
 
   @Override
   public String toString() {
-    return location.toString();
+    return isMain() ? location.toString() : location + "/" + Branches.folderOf(branch);
   }
 
-  OpenVersion open(TableVersion wanted) {
-    Optional<OpenVersion> opened = open(new ReadOptions.Builder().setVersion(wanted.number()));
+  OpenVersion open(TableVersion wanted, boolean lasting) {
+    Optional<OpenVersion> opened =
+        open(new ReadOptions.Builder().setVersion(wanted.number()), lasting);
     if (opened.isPresent() && opened.get().version().equals(wanted)) {
       return opened.get();
     }
@@ -203,14 +276,31 @@ public record TableHandle(TableLocation location) implements Serializable {
         });
   }
 
-  private Optional<OpenVersion> open(ReadOptions.Builder options) {
+  private Optional<OpenVersion> open(ReadOptions.Builder options, boolean lasting) {
     ScannerStandIn.loadLibrary();
-    TableLocation.Address address = call("open", location::address);
-    return open(address, opener(address, options, MemoryBudget.metadataCacheBytes())::build);
+    TableLocation.Address address = call("open", lasting ? this::lastingAddress : this::address);
+    OpenDatasetBuilder opener = opener(address, options, MemoryBudget.metadataCacheBytes());
+    return open(
+        address, entry == null ? opener::build : () -> entry.open(address.uri(), options.build()));
+  }
+
+  /** One at which the files that a branch has inherited are found too. */
+  public TableLocation.Address lastingAddress() {
+    TableLocation.Address main = renewed(location.lastingAddress());
+    return isMain()
+        ? main
+        : new TableLocation.Address(
+            main.uri() + "/" + Branches.folderOf(branch), main.storageOptions(), main.server());
+  }
+
+  private TableLocation.Address renewed(TableLocation.Address address) {
+    return entry != null && location instanceof ObjectStoreLocation
+        ? new TableLocation.Address(address.uri(), entry.renewed(address.storageOptions()), null)
+        : address;
   }
 
   /** Opens what this manifest describes, in place of the stored one. */
-  Dataset open(
+  public Dataset open(
       TableLocation.Address address,
       byte[] manifest,
       long metadataCacheBytes,

@@ -10,7 +10,12 @@ public record TableVersion(TableHandle table, long number, Instant committedAt)
     implements Serializable {
   /** Throws if this very version is gone. */
   public OpenVersion open() {
-    return table.open(this);
+    return table.open(this, /* lasting= */ false);
+  }
+
+  /** At an address that the manifest of a new branch may record. */
+  public OpenVersion openToBranch() {
+    return table.open(this, /* lasting= */ true);
   }
 
   public TableLayout layout() {

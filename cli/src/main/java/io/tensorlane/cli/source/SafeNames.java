@@ -1,5 +1,7 @@
 package io.tensorlane.cli.source;
 
+import io.tensorlane.format.arrow.FieldKeys;
+import io.tensorlane.format.arrow.Names;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,12 +22,6 @@ import org.apache.spark.sql.types.StructType;
 
 /** Stands in for the names that Lance refuses, and keeps the real ones in field metadata. */
 public final class SafeNames {
-  // Stored tables hold these keys, so neither may change.
-  private static final String ORIGINAL = "tensorlane:original_name";
-
-  /** Metadata follows a column that is renamed, and must then not bring the old name back. */
-  private static final String STAND_IN = "tensorlane:safe_name";
-
   private static final Pattern RESERVED =
       Pattern.compile(
           "(?i)_(rowid|rowaddr|rowoffset|row_created_at_version|row_last_updated_at_version)");
@@ -34,10 +30,10 @@ public final class SafeNames {
 
   public static String originalName(StructField field) {
     Metadata metadata = field.metadata();
-    return metadata.contains(ORIGINAL)
-            && metadata.contains(STAND_IN)
-            && metadata.getString(STAND_IN).equals(field.name())
-        ? metadata.getString(ORIGINAL)
+    return metadata.contains(FieldKeys.ORIGINAL_NAME)
+            && metadata.contains(FieldKeys.SAFE_NAME)
+            && metadata.getString(FieldKeys.SAFE_NAME).equals(field.name())
+        ? metadata.getString(FieldKeys.ORIGINAL_NAME)
         : field.name();
   }
 
@@ -55,8 +51,8 @@ public final class SafeNames {
                         field.nullable(),
                         new MetadataBuilder()
                             .withMetadata(field.metadata())
-                            .remove(ORIGINAL)
-                            .remove(STAND_IN)
+                            .remove(FieldKeys.ORIGINAL_NAME)
+                            .remove(FieldKeys.SAFE_NAME)
                             .build()))
             .toArray(StructField[]::new));
   }
@@ -89,10 +85,13 @@ public final class SafeNames {
     List<StructField> fields = new ArrayList<>();
     for (StructField field : original.fields()) {
       String name =
-          names.computeIfAbsent(field.name(), refused -> unused(cleaned(refused, topLevel), taken));
+          names.computeIfAbsent(
+              field.name(), refused -> Names.unused(cleaned(refused, topLevel), taken));
       MetadataBuilder metadata = new MetadataBuilder().withMetadata(field.metadata());
       if (!name.equals(field.name())) {
-        metadata.putString(ORIGINAL, field.name()).putString(STAND_IN, name);
+        metadata
+            .putString(FieldKeys.ORIGINAL_NAME, field.name())
+            .putString(FieldKeys.SAFE_NAME, name);
       }
       DataType storedType =
           stored
@@ -110,18 +109,12 @@ public final class SafeNames {
   }
 
   private static String cleaned(String name, boolean topLevel) {
-    String cleaned = name.replaceAll(topLevel ? "[.`\\x00]" : "[`\\x00]", "_");
+    String plain = name.replaceAll("[`\\x00]", "_");
+    // The source itself stores a name whose only fault is a dot.
+    String cleaned = topLevel && !plain.equals(name) ? plain.replace('.', '_') : plain;
     return cleaned.isEmpty() || (topLevel && RESERVED.matcher(cleaned).matches())
         ? cleaned + "_"
         : cleaned;
-  }
-
-  private static String unused(String wanted, Set<String> taken) {
-    String name = wanted;
-    for (int number = 2; !taken.add(name); number++) {
-      name = wanted + "_" + number;
-    }
-    return name;
   }
 
   /**

@@ -1,10 +1,23 @@
 package io.tensorlane.connector.interop;
 
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** The stack, for the calls in which Spark does not say what they are for. */
 public final class Callers {
+  public static final Pattern SAVE_AS_TABLE =
+      Pattern.compile(".*\\.(DataFrameWriter\\.saveAsTable.*|SaveAsV1TableCommand\\.run)");
+
   private Callers() {}
+
+  public static boolean isInSaveAsTable() {
+    return isIn(SAVE_AS_TABLE);
+  }
+
+  /** Whether this thread is inside such a call. */
+  public static boolean isIn(Pattern call) {
+    return nearest(Integer.MAX_VALUE).stream().anyMatch(call.asMatchPredicate());
+  }
 
   /** Each as its class, a dot and its method. */
   public static List<String> nearest(int count) {

@@ -1,10 +1,14 @@
 package io.tensorlane.connector.lance;
 
+import io.tensorlane.connector.interop.Callers;
+import io.tensorlane.connector.interop.Catalogs;
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.interop.Unchecked;
 import io.tensorlane.connector.lance.catalog.CachedNames;
+import io.tensorlane.connector.lance.catalog.NamespaceSupport;
 import io.tensorlane.connector.lance.catalog.TableNames;
-import io.tensorlane.connector.lance.interop.SaveAsTableGuard;
+import io.tensorlane.connector.lance.interop.Extended;
+import io.tensorlane.connector.lance.interop.MergeSchemaWrites;
 import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.options.SecretOptions;
 import io.tensorlane.connector.lance.options.TimeTravel;
@@ -15,6 +19,7 @@ import io.tensorlane.connector.lance.write.WriteMode;
 import io.tensorlane.connector.options.Option;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.lance.TableHandle;
+import io.tensorlane.lance.catalog.Catalog;
 import io.tensorlane.lance.snapshot.Ref;
 import io.tensorlane.lance.snapshot.Snapshot;
 import java.util.List;
@@ -27,6 +32,7 @@ import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
 import org.apache.spark.sql.connector.expressions.Transform;
@@ -35,12 +41,13 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /**
- * Lance tables by path, as in {@code lance.`/data/table`}, or by name under the option {@code
- * root}.
+ * Lance tables by path, as in {@code lance.`/data/table`}, or by name under a {@code root} or in a
+ * server.
  */
 @SuppressWarnings(
     "deprecation") // The forms that take a StructType are the ones that every Spark line calls.
-public final class LanceCatalog extends ProcedureSupport implements StagingTableCatalog {
+public final class LanceCatalog extends ProcedureSupport
+    implements StagingTableCatalog, NamespaceSupport {
   private static final Option<Boolean> SWITCH = Option.flag(TableNames.SWITCH).orElse(true);
 
   private TableNames names = new TableNames("", Map.of());
@@ -51,16 +58,29 @@ public final class LanceCatalog extends ProcedureSupport implements StagingTable
   static void register(SparkSession spark) {
     SQLConf conf = spark.sessionState().conf();
     boolean enabled = SWITCH.get(Map.of(SWITCH.key(), conf.getConfString(SWITCH.key(), "")));
-    if (enabled && !conf.contains(LanceOptions.PATH_CATALOG)) {
+    // Only the extension's parser can keep a database of this name apart from the catalog.
+    if (enabled
+        && !conf.contains(LanceOptions.PATH_CATALOG)
+        && (Extended.has(spark)
+            || !spark.sessionState().catalog().databaseExists(TableNames.DEFAULT_CATALOG))) {
       conf.setConfString(LanceOptions.PATH_CATALOG, LanceCatalog.class.getName());
     }
   }
 
   @Override
   public void initialize(String name, CaseInsensitiveStringMap options) {
+    if (name.equalsIgnoreCase(Catalogs.SESSION)) {
+      throw new UsageException(
+          "As the session catalog, use %s.".formatted(LanceSessionCatalog.class.getName()));
+    }
     SecretOptions.hide(SQLConf.get());
     LanceExtension.addHooks();
     names = new TableNames(name, options.asCaseSensitiveMap());
+  }
+
+  @Override
+  public TableNames names() {
+    return names;
   }
 
   @Override
@@ -76,7 +96,8 @@ public final class LanceCatalog extends ProcedureSupport implements StagingTable
   @Override
   public Table loadTable(Identifier table, Set<TableWritePrivilege> privileges)
       throws NoSuchTableException {
-    return tableOf(load(table, Ref.LATEST), SparkTable.Access.NAMED);
+    return MergeSchemaWrites.prepare(
+        SparkSession.active(), tableOf(load(table, Ref.LATEST), SparkTable.Access.NAMED));
   }
 
   @Override
@@ -96,18 +117,23 @@ public final class LanceCatalog extends ProcedureSupport implements StagingTable
 
   @Override
   public Identifier[] listTables(String[] namespace) {
-    return namespace.length > 0
-        ? new Identifier[0]
-        : names.list().stream()
-            .map(name -> Identifier.of(namespace, name))
-            .toArray(Identifier[]::new);
+    return names.namespaces().stream()
+        .flatMap(own -> own.catalog().tables(own.require(namespace)).stream())
+        .map(name -> Identifier.of(namespace, name))
+        .toArray(Identifier[]::new);
   }
 
   @Override
   public Table createTable(
       Identifier table, StructType schema, Transform[] partitions, Map<String, String> properties) {
-    stageCreate(table, schema, partitions, properties).commitStagedChanges();
-    return latest(names.require(table));
+    StagedTable staged = stageCreate(table, schema, partitions, properties);
+    try {
+      staged.commitStagedChanges();
+    } catch (RuntimeException e) {
+      staged.abortStagedChanges();
+      throw e;
+    }
+    return latest(names.find(table).orElseThrow());
   }
 
   @Override
@@ -133,8 +159,8 @@ public final class LanceCatalog extends ProcedureSupport implements StagingTable
   }
 
   @Override
-  public Table alterTable(Identifier table, TableChange... changes) {
-    TableHandle handle = names.require(table);
+  public Table alterTable(Identifier table, TableChange... changes) throws NoSuchTableException {
+    TableHandle handle = names.find(table).orElseThrow(() -> new NoSuchTableException(table));
     TableEdit.run(handle, List.of(changes));
     return latest(handle);
   }
@@ -145,7 +171,12 @@ public final class LanceCatalog extends ProcedureSupport implements StagingTable
       throw new UsageException(
           "DROP TABLE is not supported on a Lance path. Remove the folder instead.");
     }
-    return names.find(table).map(TableHandle::drop).orElse(false);
+    if (names.namespaces().filter(own -> own.drop(table)).isPresent()) {
+      return true;
+    } else if (names.find(table).isPresent()) {
+      throw new UsageException("%s is a branch. Use ALTER TABLE ... DROP BRANCH.".formatted(table));
+    }
+    return false;
   }
 
   @Override
@@ -156,11 +187,6 @@ public final class LanceCatalog extends ProcedureSupport implements StagingTable
   @Override
   public void renameTable(Identifier from, Identifier to) {
     throw new UsageException("A Lance table cannot be renamed in SQL. Move its folder instead.");
-  }
-
-  @Override
-  TableHandle locate(String table) {
-    return names.locate(SparkSession.active(), table);
   }
 
   private Table read(Identifier table, Ref ref) throws NoSuchTableException {
@@ -203,9 +229,7 @@ public final class LanceCatalog extends ProcedureSupport implements StagingTable
       Transform[] partitions,
       Map<String, String> properties,
       WriteMode mode) {
-    if (partitions.length > 0) {
-      throw StagedSparkTable.partitioned();
-    } else if (properties.containsKey(PROP_LOCATION)) {
+    if (properties.containsKey(TableCatalog.PROP_LOCATION)) {
       throw new UsageException(
           "A table in the catalog '%s' is in the folder that its name gives. Leave out LOCATION, and the option path."
               .formatted(name()));
@@ -213,13 +237,20 @@ public final class LanceCatalog extends ProcedureSupport implements StagingTable
     String provider = properties.getOrDefault(PROP_PROVIDER, "lance");
     // Without format(), saveAsTable passes on the session's default.
     if (!LanceOptions.isProvider(provider)
-        && !(provider.equals(SQLConf.get().defaultDataSourceName())
-            && SaveAsTableGuard.isRunning())) {
+        && !(provider.equals(SQLConf.get().defaultDataSourceName()) && Callers.isInSaveAsTable())) {
       throw new UsageException(
           "The catalog '%s' holds only Lance tables, and not %s. Use format(\"lance\"), or USING lance."
               .formatted(name(), provider));
     }
-    return new StagedSparkTable(
-        StagedSparkTable.definition(names.require(table), schema, mode, properties));
+    Catalog.Reservation place = names.reserve(table);
+    try {
+      return new StagedSparkTable(
+          StagedSparkTable.definition(place.table(), schema, partitions, mode, properties),
+          place.publish(),
+          place.abandon());
+    } catch (RuntimeException e) {
+      place.abandon().run();
+      throw e;
+    }
   }
 }

@@ -4,13 +4,13 @@ import io.tensorlane.connector.interop.EarlyDrop;
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.lance.catalog.CachedNames;
 import io.tensorlane.connector.lance.catalog.SessionSource;
+import io.tensorlane.connector.lance.interop.MergeSchemaWrites;
 import io.tensorlane.connector.lance.interop.SaveAsTableGuard;
 import io.tensorlane.connector.lance.interop.SaveSink;
 import io.tensorlane.connector.lance.interop.SessionRelation;
 import io.tensorlane.connector.lance.options.Locations;
 import io.tensorlane.connector.lance.table.PathSource;
 import io.tensorlane.connector.lance.table.SparkTable;
-import io.tensorlane.connector.lance.table.StagedSparkTable;
 import io.tensorlane.lance.snapshot.Ref;
 import java.util.Map;
 import java.util.Optional;
@@ -22,7 +22,6 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.SessionConfigSupport;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.expressions.Transform;
-import org.apache.spark.sql.execution.datasources.DataSourceUtils;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.CreatableRelationProvider;
 import org.apache.spark.sql.sources.DataSourceRegister;
@@ -88,11 +87,11 @@ public final class LanceSource
   @Override
   public Table getTable(StructType schema, Transform[] partitioning, Map<String, String> options) {
     SparkSession spark = prepared();
-    if (partitioning.length > 0) {
-      throw StagedSparkTable.partitioned();
-    } else if (!askedForSettings) {
+    if (!askedForSettings) {
       SaveAsTableGuard.check();
-      return CachedNames.refreshOlderThan(spark, new SessionSource(spark, options, schema).table());
+      return MergeSchemaWrites.prepare(
+          spark,
+          CachedNames.refreshOlderThan(spark, new SessionSource(spark, options, schema).table()));
     } else if (!askedForPartitioning) {
       return new SaveSink.NoBatchWrite(schema);
     } else if (inferred != null && inferred.schema().equals(schema)) {
@@ -112,12 +111,7 @@ public final class LanceSource
       SaveMode mode,
       scala.collection.immutable.Map<String, String> parameters,
       Dataset<Row> rows) {
-    Map<String, String> options = ScalaCollections.toJavaMap(parameters);
-    String partitionColumns = options.get(DataSourceUtils.PARTITIONING_COLUMNS_KEY());
-    if (partitionColumns != null && !partitionColumns.equals("[]")) {
-      throw StagedSparkTable.partitioned();
-    }
-    SaveSink.save(rows, mode, options);
+    SaveSink.save(rows, mode, ScalaCollections.toJavaMap(parameters));
     return new BaseRelation() {
       @Override
       public SQLContext sqlContext() {

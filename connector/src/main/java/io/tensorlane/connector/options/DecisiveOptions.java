@@ -19,8 +19,8 @@ public final class DecisiveOptions {
 
   private static final List<Decisive> BOTH_SIDES =
       List.of(
-          new Decisive("branch", "main", "Only the main branch can be used."),
-          new Decisive("spark.wap.branch", "main", "Only the main branch can be used."));
+          new Decisive("branch", "main", "Name a Lance table's branch as TABLE.branch_NAME."),
+          new Decisive("spark.wap.branch", "main", "A Lance table takes the option branch."));
 
   private static final List<Decisive> READ =
       Stream.of(
@@ -31,8 +31,7 @@ public final class DecisiveOptions {
                   "version versionAsOf timestampAsOf tag snapshot-id as-of-timestamp"),
               all(
                   "",
-                  "For the rows that were added since a version of a Lance table, use readStream"
-                      + " with startingVersion.",
+                  "For the rows that were appended to a Lance table, use startingVersion and endingVersion.",
                   "startingVersion endingVersion startingTimestamp endingTimestamp"
                       + " start-snapshot-id end-snapshot-id start-timestamp end-timestamp"
                       + " stream-from-timestamp"),
@@ -47,18 +46,15 @@ public final class DecisiveOptions {
               BOTH_SIDES,
               all(
                   "",
-                  "To replace some rows, overwrite a Lance table with replaceWhere, or TFRecord"
-                      + " partitions with partitionOverwriteMode=dynamic.",
+                  "To replace some rows, overwrite a Lance table with replaceWhere, or partitions with partitionOverwriteMode=dynamic.",
                   "replaceWhere replaceUsing replaceOn"),
               all(
                   "static",
-                  "A Lance table has no partitions: use replaceWhere. For TFRecord files, use"
-                      + " partitionOverwriteMode.",
+                  "An overwrite takes partitionOverwriteMode.",
                   "partitionOverwriteMode overwrite-mode"),
               all(
                   "",
-                  "A write that runs twice adds its rows twice. Use replaceWhere or MERGE on a Lance"
-                      + " table, or a stream.",
+                  "Only a batch write to a Lance table can be made to land once.",
                   "txnAppId txnVersion"),
               all("true", "To compact a Lance table, use optimize.", "dataChange"),
               all(
@@ -71,7 +67,7 @@ public final class DecisiveOptions {
                   "isolation-level validate-from-snapshot-id"),
               all("", "Use the writer's mode().", "write_mode"),
               all("true", "An overwrite replaces the columns too.", "overwriteSchema"),
-              all("false", "Tables with stable row ids cannot be made.", "enable_stable_row_ids"))
+              all("false", "It is for a new Lance table.", "enable_stable_row_ids"))
           .flatMap(List::stream)
           .toList();
 

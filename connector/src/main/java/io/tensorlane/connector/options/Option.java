@@ -57,9 +57,36 @@ public record Option<T>(
         number -> number >= least && number <= greatest);
   }
 
-  public static Option<Double> fraction(String key) {
+  public static Option<Long> whole(String key, long least) {
     return number(
-        key, "Use a number from 0 to 1.", Double::valueOf, number -> number >= 0 && number <= 1);
+        key,
+        "Use a whole number from %d.".formatted(least),
+        Long::valueOf,
+        number -> number >= least);
+  }
+
+  public static Option<Double> amount(String key, int greatest) {
+    return number(
+        key,
+        "Use a number from 0 to %d.".formatted(greatest),
+        Double::valueOf,
+        number -> number >= 0 && number <= greatest);
+  }
+
+  /** Names between commas. One in backticks may hold a comma. */
+  public static Option<List<String>> names(String key) {
+    return of(
+        key,
+        "List the columns, as in a,b.",
+        value ->
+            Optional.of(
+                Stream.of(value.split(",(?=[^`]*+(?:`[^`]*+`[^`]*+)*+$)", -1))
+                    .map(name -> name.strip().replaceFirst("(?s)^`(.*)`$", "$1"))
+                    .toList()));
+  }
+
+  public static Option<Double> fraction(String key) {
+    return amount(key, 1);
   }
 
   /** A number of bytes, spelled as in Spark's own settings, or as {@code 1 GiB}. */

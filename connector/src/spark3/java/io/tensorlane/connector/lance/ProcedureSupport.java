@@ -1,8 +1,4 @@
 package io.tensorlane.connector.lance;
 
-import io.tensorlane.lance.TableHandle;
-
-/** Spark 3.5 has no stored procedures. */
-abstract class ProcedureSupport {
-  abstract TableHandle locate(String table);
-}
+/** Spark 3.5 has no stored procedures, so there the extension parses {@code CALL}. */
+abstract class ProcedureSupport {}

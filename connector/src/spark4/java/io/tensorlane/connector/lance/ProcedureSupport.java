@@ -1,34 +1,27 @@
 package io.tensorlane.connector.lance;
 
+import io.tensorlane.connector.lance.catalog.TableNames;
 import io.tensorlane.connector.lance.maintenance.Action;
 import io.tensorlane.connector.lance.maintenance.ProcedureCall;
-import io.tensorlane.format.UsageException;
-import io.tensorlane.lance.TableHandle;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.ProcedureCatalog;
 import org.apache.spark.sql.connector.catalog.procedures.UnboundProcedure;
 
 /** The procedures under {@code system} in a catalog. */
 abstract class ProcedureSupport implements ProcedureCatalog {
-  private static final String[] SYSTEM = {"system"};
 
-  /** Finds the table that a procedure's argument names. */
-  abstract TableHandle locate(String table);
+  private static final String[] SYSTEM = {Action.NAMESPACE};
+
+  abstract TableNames names();
 
   @Override
   public UnboundProcedure loadProcedure(Identifier name) {
-    return Stream.of(Action.values())
-        .filter(
-            action -> isSystem(name.namespace()) && action.toString().equalsIgnoreCase(name.name()))
-        .findAny()
-        .map(action -> new ProcedureCall(action, this::locate))
-        .orElseThrow(
-            () ->
-                new UsageException(
-                    "There is no procedure %s. There are %s."
-                        .formatted(name, List.of(listProcedures(SYSTEM)))));
+    return new ProcedureCall(
+        Action.named(List.of(name.namespace()), name.name()),
+        table -> names().locate(SparkSession.active(), table));
   }
 
   /** Overrides a method of Spark 4.1. */

@@ -6,6 +6,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.spark.sql.types.DataTypes;
 
 /** The keys of Arrow field metadata. Stored tables hold them, so none may change. */
@@ -21,6 +22,12 @@ public final class FieldKeys {
 
   /** On a binary column: its values lie outside the pages, where each can be read by itself. */
   public static final String BLOB = "lance-encoding:blob";
+
+  /** On a field that is stored under another name, because Lance refuses its own. */
+  public static final String ORIGINAL_NAME = "tensorlane:original_name";
+
+  /** Beside that, the stand-in. Metadata follows a rename, and must not bring the old name back. */
+  public static final String SAFE_NAME = "tensorlane:safe_name";
 
   /** The Spark type where Arrow's does not imply it: SQL, or JSON for a user-defined type. */
   static final String SPARK_TYPE = "tensorlane.type";
@@ -44,6 +51,14 @@ public final class FieldKeys {
       Pattern.compile("(ARROW:|lance:|lance-encoding:|lance-schema:|tensorlane\\.).*");
 
   private FieldKeys() {}
+
+  /** The same field with this name and this metadata. */
+  public static Field renamed(Field field, String name, Map<String, String> metadata) {
+    return new Field(
+        name,
+        new FieldType(field.isNullable(), field.getType(), field.getDictionary(), metadata),
+        field.getChildren());
+  }
 
   public static boolean isMap(Field field) {
     return field.getType() instanceof ArrowType.Map

@@ -2,6 +2,7 @@ package io.tensorlane.format.arrow;
 
 import io.tensorlane.format.UsageException;
 import java.util.List;
+import java.util.Set;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /** Finds a column or a field by name, as Spark's analyzer would. */
@@ -41,5 +42,14 @@ public final class Names {
    */
   public static String inside(String path, String name) {
     return path.isEmpty() ? name : path + "." + name;
+  }
+
+  /** The name, with a number after it if it is taken. The result is added to the set. */
+  public static String unused(String wanted, Set<String> taken) {
+    String name = wanted;
+    for (int number = 2; !taken.add(name); number++) {
+      name = wanted + "_" + number;
+    }
+    return name;
   }
 }

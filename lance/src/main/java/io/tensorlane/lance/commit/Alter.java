@@ -2,10 +2,10 @@ package io.tensorlane.lance.commit;
 
 import io.tensorlane.format.arrow.SparkSchemas;
 import io.tensorlane.lance.OpenVersion;
+import io.tensorlane.lance.StoredNames;
 import io.tensorlane.lance.TableHandle;
 import io.tensorlane.lance.snapshot.Fragments;
 import io.tensorlane.lance.snapshot.TableLayout;
-import io.tensorlane.lance.snapshot.TableProperties;
 import io.tensorlane.lance.workaround.FieldIds;
 import java.util.List;
 import java.util.Optional;
@@ -33,7 +33,7 @@ public final class Alter implements Change {
   public Optional<Operation> plan(OpenVersion latest) {
     TableLayout layout = TableLayout.of(latest);
     planned = edit.apply(layout);
-    if (planned.equals(layout.schema())) {
+    if (planned.equals(layout.schema()) && !StoredNames.anyTemporary(planned)) {
       return Optional.empty();
     }
     Set<Integer> ids = FieldIds.all(planned.getFields()).boxed().collect(Collectors.toSet());
@@ -53,11 +53,11 @@ public final class Alter implements Change {
   public boolean isIn(OpenVersion version) {
     Schema found = TableLayout.of(version).schema();
     return SparkSchemas.of(found.getFields()).equals(SparkSchemas.of(planned.getFields()))
-        && TableProperties.of(found).equals(TableProperties.of(planned));
+        && found.getCustomMetadata().equals(planned.getCustomMetadata());
   }
 
   /** Lets a vacuum remove the files of dropped columns. A fragment needs one, though. */
-  private static FragmentMetadata withoutUnusedFiles(FragmentMetadata fragment, Set<Integer> ids) {
+  static FragmentMetadata withoutUnusedFiles(FragmentMetadata fragment, Set<Integer> ids) {
     List<DataFile> used =
         fragment.getFiles().stream()
             .filter(file -> IntStream.of(file.getFields()).anyMatch(ids::contains))

@@ -5,19 +5,26 @@ import static java.util.Objects.requireNonNull;
 import io.tensorlane.api.CommitConflictException;
 import io.tensorlane.lance.LanceException;
 import io.tensorlane.lance.OpenVersion;
+import io.tensorlane.lance.StoredNames;
 import io.tensorlane.lance.TableHandle;
 import io.tensorlane.lance.index.SearchDistances;
+import io.tensorlane.lance.snapshot.TableLayout;
+import io.tensorlane.lance.snapshot.VersionLog;
 import io.tensorlane.lance.storage.LocalLocation;
 import io.tensorlane.lance.workaround.BranchBases;
 import io.tensorlane.lance.workaround.SingleCommit;
 import io.tensorlane.lance.workaround.WriterFeatures;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
+import org.lance.operation.Merge;
 import org.lance.operation.Operation;
 
 /**
@@ -30,7 +37,9 @@ public final class CommitLoop {
 
   private final TableHandle table;
   private final Consumer<Runnable> store;
+  private final Map<String, String> properties = new HashMap<>();
   private boolean mayHaveLanded;
+  private boolean hasStandIn;
 
   public CommitLoop(TableHandle table) {
     this(table, Runnable::run);
@@ -50,6 +59,12 @@ public final class CommitLoop {
   }
 
   public void run(Change change) {
+    run(change, Map.of());
+  }
+
+  /** The new version records the metrics. */
+  public void run(Change change, Map<String, Long> metrics) {
+    metrics.forEach((name, value) -> properties.put(VersionLog.METRIC + name, value.toString()));
     try {
       table.location().requireWritable();
       commit(change);
@@ -57,6 +72,9 @@ public final class CommitLoop {
       if (!mayHaveLanded) {
         change.written().discard(table);
       }
+    }
+    if (hasStandIn) {
+      table.commit(new Alter(TableLayout::schema));
     }
     change.finish(table);
     LISTENERS.forEach(listener -> listener.accept(table));
@@ -100,6 +118,8 @@ public final class CommitLoop {
   private Optional<Operation> plan(Change change, @Nullable OpenVersion latest) {
     if (latest != null) {
       WriterFeatures.requireKnown(latest);
+    } else if (!table.isMain()) {
+      throw table.absent();
     }
     change.written().requireFiles(table);
     return latest == null ? change.create(table) : change.plan(latest);
@@ -109,9 +129,16 @@ public final class CommitLoop {
     if (operation instanceof SdkCommit own) {
       BranchBases.sparingInAutoCleanup(requireNonNull(latest), own.call());
     } else {
+      List<Field> before =
+          operation instanceof Merge ? requireNonNull(latest).schema().getFields() : List.of();
+      Operation stored =
+          SingleCommit.withSchema(operation, schema -> StoredNames.stored(schema, before));
+      hasStandIn =
+          stored instanceof Merge merge
+              && StoredNames.anyTemporary(StoredNames.shown(merge.schema()));
       change.committedAs(
           SingleCommit.run(
-              table, latest == null ? 0 : latest.number(), operation, change.format()));
+              table, latest == null ? 0 : latest.number(), stored, change.format(), properties));
     }
   }
 

@@ -39,7 +39,11 @@ public final class CreateIndex implements Change {
             latest,
             spec.column(),
             latest.listsFragments() ? latest.fragments().keySet() : Set.of());
-    IndexOptions options = spec.options(model).withIndexUUID(id.toString()).build();
+    IndexOptions options =
+        spec.on(latest.storedName(spec.column()))
+            .options(model)
+            .withIndexUUID(id.toString())
+            .build();
     return Optional.of(
         new SdkCommit(
             () ->

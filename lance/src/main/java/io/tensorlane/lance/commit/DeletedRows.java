@@ -23,6 +23,10 @@ public final class DeletedRows implements Serializable {
     return this;
   }
 
+  public long count() {
+    return offsets.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
+  }
+
   Map<Integer, RoaringBitmap> byFragment() {
     return offsets;
   }

@@ -43,6 +43,14 @@ public final class Rewrite implements Change {
     return planned;
   }
 
+  /** The data and deletion files that the committed groups had. */
+  public long filesRemoved() {
+    return planned.stream()
+        .flatMap(this::replaced)
+        .mapToLong(old -> old.getFiles().size() + (old.getDeletionFile() == null ? 0L : 1L))
+        .sum();
+  }
+
   @Override
   public Optional<Operation> plan(OpenVersion latest) {
     planned =

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.tensorlane.lance.OpenVersion;
 import io.tensorlane.lance.TableVersion;
 import io.tensorlane.lance.datafile.Checksums;
+import io.tensorlane.lance.snapshot.FragmentSize;
 import io.tensorlane.lance.snapshot.Fragments;
+import io.tensorlane.lance.snapshot.Snapshot;
 import io.tensorlane.lance.snapshot.TableLayout;
 import io.tensorlane.lance.write.FileSpec;
 import io.tensorlane.lance.write.WrittenFragments;
@@ -36,6 +38,7 @@ public final class RowDelta implements Change {
   private final Optional<FileSpec> files;
   private final WrittenFragments written;
   private final boolean exclusive;
+  private final java.util.function.Predicate<Snapshot> mayMatch;
   private Map<Integer, FragmentMetadata> after = Map.of();
 
   /**
@@ -50,6 +53,18 @@ public final class RowDelta implements Change {
       Optional<FileSpec> files,
       WrittenFragments written,
       boolean exclusive) {
+    this(scanned, deleted, files, written, exclusive, added -> true);
+  }
+
+  /** The test says whether fragments that other jobs have added count for an exclusive change. */
+  public RowDelta(
+      TableVersion scanned,
+      DeletedRows deleted,
+      Optional<FileSpec> files,
+      WrittenFragments written,
+      boolean exclusive,
+      java.util.function.Predicate<Snapshot> mayMatch) {
+    this.mayMatch = mayMatch;
     this.scanned = scanned;
     this.before = Fragments.of(scanned);
     this.deleted = deleted.byFragment();
@@ -61,7 +76,7 @@ public final class RowDelta implements Change {
   @Override
   public Optional<Operation> plan(OpenVersion latest) {
     Map<Integer, FragmentMetadata> now = latest.fragments();
-    requireNoConflict(now);
+    requireNoConflict(latest);
     if (deleted.isEmpty()) {
       return files
           .filter(spec -> written.rows() > 0)
@@ -117,7 +132,8 @@ public final class RowDelta implements Change {
     return written;
   }
 
-  private void requireNoConflict(Map<Integer, FragmentMetadata> now) {
+  private void requireNoConflict(OpenVersion latest) {
+    Map<Integer, FragmentMetadata> now = latest.fragments();
     for (int id : deleted.keySet()) {
       FragmentMetadata read = requireNonNull(before.get(id));
       if (!Fragments.sameRows(read, now.get(id))) {
@@ -126,7 +142,12 @@ public final class RowDelta implements Change {
         throw scanned.conflict("changed the columns of rows that this one changes");
       }
     }
-    if (exclusive && Fragments.anyAdded(before, now)) {
+    List<FragmentSize> added =
+        now.values().stream()
+            .filter(fragment -> !Fragments.sameRows(fragment, before.get(fragment.getId())))
+            .map(FragmentSize::of)
+            .toList();
+    if (exclusive && !added.isEmpty() && mayMatch.test(Snapshot.of(latest).only(added))) {
       throw scanned.conflict("added or moved rows, which this one might have matched");
     }
   }
@@ -157,6 +178,9 @@ public final class RowDelta implements Change {
     RoaringBitmap offsets = requireNonNull(deleted.get(fragment.getId()));
     if (Integer.toUnsignedLong(offsets.last()) >= fragment.getPhysicalRows()) {
       throw new IllegalStateException("Lance would commit an offset beyond the fragment's end");
+    } else if (offsets.getLongCardinality() == fragment.getNumRows()
+        && Fragments.identical(fragment, before.get(fragment.getId()))) {
+      return Optional.empty();
     }
     Optional<FragmentMetadata> rest =
         latest

@@ -3,11 +3,10 @@ package io.tensorlane.lance.commit;
 import io.tensorlane.lance.OpenVersion;
 import io.tensorlane.lance.TableHandle;
 import io.tensorlane.lance.datafile.FormatVersion;
+import io.tensorlane.lance.snapshot.TableProperties;
+import io.tensorlane.lance.workaround.SingleCommit;
 import io.tensorlane.lance.write.WrittenFragments;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import org.apache.arrow.vector.types.pojo.Schema;
 import org.lance.operation.Operation;
 
 /**
@@ -56,14 +55,9 @@ public record StreamBatch(Change rows, String query, long number) implements Cha
   }
 
   private Operation recorded(Operation operation) {
-    if (!(operation instanceof org.lance.operation.Overwrite overwrite)) {
-      return operation;
-    }
-    Map<String, String> metadata = new TreeMap<>(overwrite.schema().getCustomMetadata());
-    metadata.put(KEY + query, Long.toString(number));
-    return org.lance.operation.Overwrite.builder()
-        .fragments(overwrite.fragments())
-        .schema(new Schema(overwrite.schema().getFields(), metadata))
-        .build();
+    return operation instanceof org.lance.operation.Overwrite
+        ? SingleCommit.withSchema(
+            operation, schema -> TableProperties.withEntry(schema, KEY + query, number))
+        : operation;
   }
 }

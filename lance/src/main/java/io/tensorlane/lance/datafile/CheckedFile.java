@@ -22,8 +22,9 @@ public record CheckedFile(Optional<FileMetadata> metadata, Set<Integer> misread)
   /**
    * Checks a file's metadata before Lance opens it: by its checksum, or without one by its shape.
    */
-  public static CheckedFile of(TableHandle table, DataFile file) {
-    if (table.folder().isEmpty() || !FragmentFiles.isOwn(file)) {
+  public static CheckedFile of(TableHandle user, DataFile file) {
+    TableHandle table = FragmentFiles.holderOf(user, file).orElse(null);
+    if (table == null || table.folder().isEmpty()) {
       return OPAQUE;
     }
     String path = FragmentFiles.pathOf(file);

@@ -5,10 +5,7 @@ import io.tensorlane.lance.TableHandle;
 import io.tensorlane.lance.storage.StoredFile;
 import java.io.FileNotFoundException;
 import java.nio.file.NoSuchFileException;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.lance.FragmentMetadata;
 
 /**
@@ -16,7 +13,7 @@ import org.lance.FragmentMetadata;
  * that no other client looks at. It is written after its file and before the commit.
  */
 public final class Checksums {
-  private static final String FOLDER = "_checksums";
+  public static final String FOLDER = "_checksums";
   private static final String SUFFIX = ".crc32c";
 
   private Checksums() {}
@@ -54,30 +51,6 @@ public final class Checksums {
                       return true;
                     }))
         .orElse(false);
-  }
-
-  /** Removes those whose files are gone, whichever client removed them. */
-  public static void sweep(TableHandle table) {
-    table
-        .folder()
-        .ifPresent(
-            folder ->
-                table.run(
-                    "remove old checksums of",
-                    () -> {
-                      // In this order, so that the file of a running write is seen if its checksum
-                      // is.
-                      List<String> recorded = folder.list(FOLDER);
-                      Set<String> files = new HashSet<>(folder.list(FragmentFiles.DATA));
-                      files.addAll(folder.list(FragmentFiles.DELETIONS));
-                      for (String name : recorded) {
-                        if (name.endsWith(SUFFIX)
-                            && !files.contains(
-                                name.substring(0, name.length() - SUFFIX.length()))) {
-                          folder.deleteIfExists(FOLDER + "/" + name);
-                        }
-                      }
-                    }));
   }
 
   /** Empty for another writer's file. */

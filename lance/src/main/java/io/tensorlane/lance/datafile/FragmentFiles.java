@@ -9,9 +9,13 @@ import io.tensorlane.lance.storage.StoredFile;
 import io.tensorlane.lance.storage.TableFolder;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.lance.FragmentMetadata;
 import org.lance.fragment.DataFile;
@@ -32,7 +36,9 @@ public final class FragmentFiles {
 
   private FragmentFiles() {}
 
-  /** A file with a base belongs to the table that this one was cloned from. */
+  /**
+   * A file with a base belongs to a parent branch, or to the table that this one was cloned from.
+   */
   public static boolean isOwn(DataFile file) {
     return file.getBaseId().isEmpty();
   }
@@ -48,19 +54,55 @@ public final class FragmentFiles {
         .sum();
   }
 
+  /** The branch in whose folder the file lies. Empty if it is another table's. */
+  public static Optional<TableHandle> holderOf(TableHandle table, DataFile file) {
+    return isOwn(file) ? Optional.of(table) : table.holderOf(pathOf(file));
+  }
+
   /** Empty if the fragment has no deletion file in the table's own folder. */
   public static Optional<String> deletionsOf(FragmentMetadata fragment) {
+    return anyDeletionsOf(fragment).filter(any -> fragment.getDeletionFile().getBaseId().isEmpty());
+  }
+
+  /** Also of one that a branch has inherited. */
+  public static Optional<String> anyDeletionsOf(FragmentMetadata fragment) {
     return Optional.ofNullable(fragment.getDeletionFile())
-        .filter(file -> file.getBaseId().isEmpty())
         .map(
             file ->
-                "%s/%s-%s-%s.%s"
-                    .formatted(
-                        DELETIONS,
-                        Integer.toUnsignedString(fragment.getId()),
-                        Long.toUnsignedString(file.getReadVersion()),
-                        Long.toUnsignedString(file.getId()),
-                        file.getFileType() == DeletionFileType.ARRAY ? "arrow" : "bin"));
+                deletionsName(
+                        Integer.toUnsignedLong(fragment.getId()),
+                        file.getReadVersion(),
+                        file.getId())
+                    + (file.getFileType() == DeletionFileType.ARRAY ? ".arrow" : ".bin"));
+  }
+
+  /** A deletion file's path, without its suffix. */
+  public static String deletionsName(long fragment, long readVersion, long id) {
+    return "%s/%s-%s-%s"
+        .formatted(
+            DELETIONS, fragment, Long.toUnsignedString(readVersion), Long.toUnsignedString(id));
+  }
+
+  /**
+   * Empties these folders of what they say about files that are gone, whichever client removed
+   * those. An entry's name is its file's, a dot and more.
+   */
+  public static void sweep(TableHandle table, String... sideFolders) throws IOException {
+    TableFolder folder = table.folder().orElseThrow();
+    Map<String, String> described = new HashMap<>();
+    for (String side : sideFolders) {
+      folder.list(side).stream()
+          .filter(name -> name.lastIndexOf('.') > 0)
+          .forEach(
+              name -> described.put(side + "/" + name, name.substring(0, name.lastIndexOf('.'))));
+    }
+    // In this order, so that the file of a running write is seen if its entry is.
+    Set<String> files = new HashSet<>(folder.list(DATA));
+    files.addAll(folder.list(DELETIONS));
+    described.values().removeAll(files);
+    for (String path : described.keySet()) {
+      folder.deleteIfExists(path);
+    }
   }
 
   /** The path of each file of a version, which is empty for one of another table. */

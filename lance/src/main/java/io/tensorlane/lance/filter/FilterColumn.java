@@ -3,6 +3,7 @@ package io.tensorlane.lance.filter;
 import io.tensorlane.format.arrow.FieldKeys;
 import io.tensorlane.format.arrow.SparkSchemas;
 import io.tensorlane.lance.FieldPath;
+import io.tensorlane.lance.StoredNames;
 import io.tensorlane.lance.workaround.IndexedFilters;
 import java.util.List;
 import java.util.Optional;
@@ -31,7 +32,10 @@ public record FilterColumn(String sql, Field field, DataType type) {
         .findFirst()
         .map(
             field ->
-                new FilterColumn(FieldPath.of(path).quoted(), field, SparkSchemas.typeOf(field)));
+                new FilterColumn(
+                    FieldPath.of(StoredNames.of(field)).quoted(),
+                    field,
+                    SparkSchemas.typeOf(field)));
   }
 
   private static boolean isPlainScalar(Field field) {

@@ -45,7 +45,7 @@ public record IndexSpec(String name, String column, Kind kind, Map<String, Objec
     PARTS,
     /** One task builds a segment. Parts would each have their own scale. */
     ONE_SEGMENT,
-    /** One call reads all rows, and commits. */
+    /** One call reads all rows, and commits to the table or to a clone of it. */
     NONE
   }
 
@@ -59,7 +59,9 @@ public record IndexSpec(String name, String column, Kind kind, Map<String, Objec
     IVF_HNSW_SQ(Sharing.ONE_SEGMENT),
     NGRAM(Sharing.NONE),
     LABEL_LIST(Sharing.NONE),
-    BLOOM_FILTER(Sharing.NONE);
+    BLOOM_FILTER(Sharing.NONE),
+    IVF_SQ(Sharing.ONE_SEGMENT),
+    IVF_HNSW_PQ(Sharing.ONE_SEGMENT);
 
     public final Sharing sharing;
 
@@ -75,6 +77,14 @@ public record IndexSpec(String name, String column, Kind kind, Map<String, Objec
 
     public boolean isVector() {
       return name().startsWith("IVF_");
+    }
+
+    public boolean hasCodebook() {
+      return name().endsWith("_PQ");
+    }
+
+    public boolean hasGraph() {
+      return name().contains("_HNSW_");
     }
 
     /** Of a full-text index, Python's lance 0.38 searches only the first segment. */
@@ -95,7 +105,7 @@ public record IndexSpec(String name, String column, Kind kind, Map<String, Objec
   public int leastRows() {
     return Math.max(
         number(PARTITIONS).orElse(0),
-        kind == Kind.IVF_PQ ? 1 << quantizer().build().getNumBits() : 0);
+        kind.hasCodebook() ? 1 << quantizer().build().getNumBits() : 0);
   }
 
   /**
@@ -157,14 +167,17 @@ public record IndexSpec(String name, String column, Kind kind, Map<String, Objec
     }
     VectorIndexParams.Builder parameters =
         new VectorIndexParams.Builder(partitions.build()).setDistanceType(metric().inSdk());
-    if (kind == Kind.IVF_PQ) {
+    if (kind.hasCodebook()) {
       parameters.setPqParams(codes.build());
-    } else if (kind == Kind.IVF_HNSW_SQ) {
+    } else if (kind != Kind.IVF_FLAT) {
+      parameters.setSqParams(new SQBuildParams.Builder().build());
+    }
+    if (kind.hasGraph()) {
       HnswBuildParams.Builder graph = new HnswBuildParams.Builder();
       number(EDGES).ifPresent(graph::setM);
       number(BUILD_CANDIDATES).ifPresent(graph::setEfConstruction);
       number(LEVELS).ifPresent(levels -> graph.setMaxLevel(levels.shortValue()));
-      parameters.setHnswParams(graph.build()).setSqParams(new SQBuildParams.Builder().build());
+      parameters.setHnswParams(graph.build());
     }
     return parameters.build();
   }

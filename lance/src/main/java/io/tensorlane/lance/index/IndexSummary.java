@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.tensorlane.lance.OpenVersion;
 import io.tensorlane.lance.TableHandle;
-import io.tensorlane.lance.storage.StoredFile;
 import io.tensorlane.lance.storage.TableFolder;
 import java.io.IOException;
 import java.util.List;
@@ -59,23 +58,18 @@ public record IndexSummary(
         others.getCount(),
         others.getSum(),
         index.segments().size(),
-        version
-            .table()
-            .folder()
-            .map(folder -> version.table().call("list", () -> bytesOf(index, folder))));
+        version.table().folder().map(any -> version.table().call("list", () -> bytesOf(index))));
   }
 
-  private static long bytesOf(TableIndex index, TableFolder folder) throws IOException {
+  private static long bytesOf(TableIndex index) throws IOException {
     long bytes = 0;
     for (Index segment : index.segments()) {
-      String path = TableIndex.folderOf(segment.uuid());
-      for (String name : folder.list(path)) {
-        if (folder.kindOf(path + "/" + name) == TableFolder.Kind.FILE) {
-          try (StoredFile file = folder.open(path + "/" + name)) {
-            bytes += file.size();
-          }
-        }
-      }
+      TableFolder folder =
+          IndexFiles.holderOf(index.version().table(), segment.uuid()).folder().orElseThrow();
+      bytes +=
+          folder.files(IndexFiles.folderOf(segment.uuid())).stream()
+              .mapToLong(TableFolder.Entry::bytes)
+              .sum();
     }
     return bytes;
   }

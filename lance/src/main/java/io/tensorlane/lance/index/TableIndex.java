@@ -12,7 +12,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.lance.index.Index;
@@ -45,11 +44,6 @@ public record TableIndex(OpenVersion version, String name, List<Index> segments)
     }
   }
 
-  /** Inside the table's folder. */
-  public static String folderOf(UUID segment) {
-    return "_indices/" + segment;
-  }
-
   public static Optional<TableIndex> named(OpenVersion version, String name) {
     return all(version).stream().filter(index -> index.name.equals(name)).findAny();
   }
@@ -73,7 +67,8 @@ public record TableIndex(OpenVersion version, String name, List<Index> segments)
   }
 
   /**
-   * Each field as the SDK's index calls spell it, by its id. Empty if the SDK cannot give the ids.
+   * Each field's path as the SDK's index calls spell it, or each column's real name, by its id.
+   * Empty if the SDK cannot give the ids.
    */
   public static Map<Integer, String> fieldPaths(OpenVersion version) {
     return version.cached(
@@ -167,7 +162,7 @@ public record TableIndex(OpenVersion version, String name, List<Index> segments)
   private static void addPaths(List<Field> fields, String parent, Map<Integer, String> paths) {
     for (Field field : fields) {
       String name = field.getName();
-      String path = parent + (name.contains(".") ? "`" + name + "`" : name);
+      String path = parent + (name.contains(".") && !parent.isEmpty() ? "`" + name + "`" : name);
       FieldIds.of(field).ifPresent(id -> paths.put(id, path));
       addPaths(field.getChildren(), path + ".", paths);
     }

@@ -16,6 +16,7 @@ import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -49,8 +50,9 @@ public final class VectorModel implements Serializable {
 
   /** That of the first segment, from its files. Empty if those are out of reach, or too old. */
   public static Optional<VectorModel> of(TableIndex index, IndexSpec.Kind kind) {
-    TableHandle table = index.version().table();
-    String folder = TableIndex.folderOf(index.segments().get(0).uuid());
+    UUID first = index.segments().get(0).uuid();
+    TableHandle table = IndexFiles.holderOf(index.version().table(), first);
+    String folder = IndexFiles.folderOf(first);
     String storage = folder + "/auxiliary.idx";
     if (!table.has(storage, TableFolder.Kind.FILE)) {
       return Optional.empty();
@@ -60,7 +62,7 @@ public final class VectorModel implements Serializable {
             table,
             folder + "/index.idx",
             file -> floats(Partitions.parseFrom(buffer(file, 1)).getCentroids()));
-    return kind == IndexSpec.Kind.IVF_PQ
+    return kind.hasCodebook()
         ? FragmentFiles.read(table, storage, file -> floats(Tensor.parseFrom(buffer(file, 2))))
             .flatMap(codebook -> centroids.map(values -> new VectorModel(values, codebook)))
         : centroids.map(values -> new VectorModel(values, null));

@@ -55,7 +55,9 @@ public record ZoneMap(Map<Integer, List<Zone>> byFragment) {
     Map<Integer, List<Zone>> zones = new HashMap<>();
     version
         .table()
-        .call("read the zone map of", () -> version.dataset().getZonemapStats(column))
+        .call(
+            "read the zone map of",
+            () -> version.dataset().getZonemapStats(version.storedName(column)))
         .stream()
         .filter(zone -> sound.contains(zone.getFragmentId()))
         .collect(Collectors.groupingBy(ZoneStats::getFragmentId))

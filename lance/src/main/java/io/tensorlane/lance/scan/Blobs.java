@@ -1,18 +1,29 @@
 package io.tensorlane.lance.scan;
 
+import io.tensorlane.lance.FieldPath;
 import io.tensorlane.lance.OpenVersion;
+import io.tensorlane.lance.TableHandle;
 import io.tensorlane.lance.datafile.FragmentFiles;
 import io.tensorlane.lance.jni.HelperThreads;
 import io.tensorlane.lance.jni.MemoryBudget;
 import io.tensorlane.lance.storage.LocalLocation;
+import io.tensorlane.lance.workaround.FieldIds;
+import io.tensorlane.lance.workaround.SchemaExport;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.lance.BlobFile;
+import org.lance.Dataset;
 
-/** Reads the values of a blob column by their rows' ids. */
+/** Reads the values of a blob column by their rows' ids, or by their addresses if it says so. */
 public record Blobs(OpenVersion version, String column) {
   /** The values that are read together, and the pieces of a larger one. */
   public static final int GROUP_BYTES = (int) (MemoryBudget.READ_BYTES / 3);
@@ -22,6 +33,11 @@ public record Blobs(OpenVersion version, String column) {
 
   private interface Reading<T> {
     T from(List<BlobFile> blobs) throws IOException;
+  }
+
+  /** Lance looks for a blob that a branch has inherited in the branch's own folder. */
+  public boolean takesAddresses() {
+    return !version.table().isMain() && Views.of(version).isPresent();
   }
 
   /** Whole values that are neither null nor empty, for which Lance would give nothing. */
@@ -91,8 +107,18 @@ public record Blobs(OpenVersion version, String column) {
         .call(
             "read the blobs in column '%s' of".formatted(column),
             () -> {
-              List<BlobFile> blobs = version.dataset().takeBlobs(rowIds, column);
+              List<BlobFile> blobs = new ArrayList<>();
               try {
+                if (takesAddresses()) {
+                  rowIds.stream()
+                      .collect(
+                          Collectors.groupingBy(
+                              Hits::fragmentOf, LinkedHashMap::new, Collectors.toList()))
+                      .forEach(
+                          (fragment, addresses) -> blobs.addAll(takeInHolder(fragment, addresses)));
+                } else {
+                  blobs.addAll(version.dataset().takeBlobs(rowIds, version.storedName(column)));
+                }
                 if (blobs.size() != rowIds.size()) {
                   throw new IOException(
                       "it gave %d in place of %d".formatted(blobs.size(), rowIds.size()));
@@ -104,5 +130,33 @@ public record Blobs(OpenVersion version, String column) {
                 }
               }
             });
+  }
+
+  /** Through a view of the fragment, in the folder of the branch that has the column's file. */
+  private List<BlobFile> takeInHolder(int fragment, List<Long> addresses) {
+    Views views = Views.of(version).orElseThrow();
+    List<Field> columns = List.of(version.schema().findField(column));
+    Set<Integer> fields =
+        FieldIds.all(FieldPath.select(SchemaExport.withIds(version), List.of(FieldPath.of(column))))
+            .boxed()
+            .collect(Collectors.toSet());
+    TableHandle holder =
+        CheckedFiles.of(version).of(fragment).stream()
+            .filter(file -> IntStream.of(file.getFields()).anyMatch(fields::contains))
+            .findAny()
+            .flatMap(
+                file ->
+                    version.cached(
+                        List.of(Blobs.class, file.getPath()),
+                        () -> FragmentFiles.holderOf(version.table(), file)))
+            .orElse(version.table());
+    try (Dataset view =
+        holder.open(
+            holder.lastingAddress(),
+            views.manifestOf(columns, List.of(fragment), /* withDeletedRows= */ true),
+            version.viewCacheBytes(),
+            Optional.empty())) {
+      return view.takeBlobs(addresses, version.storedName(column));
+    }
   }
 }

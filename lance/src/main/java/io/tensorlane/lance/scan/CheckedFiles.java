@@ -2,6 +2,7 @@ package io.tensorlane.lance.scan;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.tensorlane.lance.OpenVersion;
+import io.tensorlane.lance.TableHandle;
 import io.tensorlane.lance.datafile.CheckedFile;
 import io.tensorlane.lance.datafile.Checksums;
 import io.tensorlane.lance.datafile.ColumnSize;
@@ -57,12 +58,7 @@ final class CheckedFiles {
   /** For a scan of these columns in these fragments, or with none in the whole table. */
   void check(List<Integer> ids, Set<String> columns, boolean filtered) {
     for (int id : ids.isEmpty() ? fragmentsAtRisk(columns) : ids) {
-      fragment(id)
-          .flatMap(FragmentFiles::deletionsOf)
-          .ifPresent(
-              deletions ->
-                  deletionFiles.computeIfAbsent(
-                      deletions, path -> Checksums.verify(version.table(), path)));
+      fragment(id).ifPresent(this::checkDeletions);
       // Row addresses and counts come from the manifest.
       for (DataFile file : filtered || !columns.isEmpty() ? of(id) : List.<DataFile>of()) {
         if (!checked(file).misread().isEmpty()) {
@@ -107,6 +103,21 @@ final class CheckedFiles {
           }
           return atRisk ? version.fragments().keySet() : Set.of();
         });
+  }
+
+  private void checkDeletions(FragmentMetadata fragment) {
+    TableHandle table = version.table();
+    FragmentFiles.anyDeletionsOf(fragment)
+        .ifPresent(
+            deletions ->
+                deletionFiles.computeIfAbsent(
+                    deletions,
+                    path ->
+                        (FragmentFiles.deletionsOf(fragment).isPresent()
+                                ? Optional.of(table)
+                                : table.holderOf(path))
+                            .filter(holder -> Checksums.verify(holder, path))
+                            .isPresent()));
   }
 
   private CheckedFile checked(DataFile file) {

@@ -2,14 +2,12 @@ package io.tensorlane.lance.scan;
 
 import io.tensorlane.lance.FieldPath;
 import io.tensorlane.lance.OpenVersion;
+import io.tensorlane.lance.jni.SdkBatches;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.arrow.vector.UInt8Vector;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.ipc.ArrowReader;
-import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 
 /** Turns row ids into addresses and back, in a table with stable row ids. It reads no data file. */
@@ -56,26 +54,18 @@ public final class RowIds {
         .collect(Collectors.joining(",", FieldPath.ROW_ID + " IN (", ")"));
   }
 
-  @SuppressWarnings("try") // The scanner's close declares any exception.
   private static void scan(OpenVersion version, ScanOptions.Builder rows, Visitor visitor) {
     ScanOptions options = rows.columns(List.of()).withRowId(true).withRowAddress(true).build();
-    version
-        .table()
-        .run(
-            "read the row ids of",
-            () -> {
-              try (LanceScanner scanner = version.dataset().newScan(options);
-                  ArrowReader batches = scanner.scanBatches()) {
-                while (batches.loadNextBatch()) {
-                  VectorSchemaRoot batch = batches.getVectorSchemaRoot();
-                  UInt8Vector ids = (UInt8Vector) batch.getVector(FieldPath.ROW_ID.column());
-                  UInt8Vector addresses =
-                      (UInt8Vector) batch.getVector(FieldPath.ROW_ADDRESS.column());
-                  for (int row = 0; row < batch.getRowCount(); row++) {
-                    visitor.visit(ids.get(row), addresses.get(row));
-                  }
-                }
-              }
-            });
+    SdkBatches.forEach(
+        version,
+        options,
+        "read the row ids of",
+        batch -> {
+          UInt8Vector ids = (UInt8Vector) batch.getVector(FieldPath.ROW_ID.column());
+          UInt8Vector addresses = (UInt8Vector) batch.getVector(FieldPath.ROW_ADDRESS.column());
+          for (int row = 0; row < batch.getRowCount(); row++) {
+            visitor.visit(ids.get(row), addresses.get(row));
+          }
+        });
   }
 }

@@ -119,7 +119,10 @@ final class SdkScan implements AutoCloseable {
             .withRowAddress(spec.fields().contains(FieldPath.ROW_ADDRESS))
             .useScalarIndex(spec.filter().usesIndexes());
     if (named) {
-      options.columns(stored.stream().map(name -> FieldPath.of(name).quoted()).toList());
+      options.columns(
+          stored.stream()
+              .map(name -> FieldPath.of(task.version().storedName(name)).quoted())
+              .toList());
     }
     if (!window.fragments().isEmpty()) {
       options.fragmentIds(window.fragments());

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tensorlane.format.arrow.FieldKeys;
 import io.tensorlane.lance.OpenVersion;
+import io.tensorlane.lance.StoredNames;
 import io.tensorlane.lance.datafile.FileMessages.Manifest;
 import io.tensorlane.lance.datafile.ManifestFile;
 import java.util.ArrayList;
@@ -73,6 +74,10 @@ final class Views {
    * @param columns as {@link FieldPath#select} gives them
    */
   Dataset open(List<Field> columns, List<Integer> fragmentIds, boolean withDeletedRows) {
+    return version.view(manifestOf(columns, fragmentIds, withDeletedRows));
+  }
+
+  byte[] manifestOf(List<Field> columns, List<Integer> fragmentIds, boolean withDeletedRows) {
     Manifest.Builder view = blank.toBuilder().addAllFields(fields(columns));
     for (int id : fragmentIds) {
       Manifest.Fragment.Builder fragment =
@@ -81,7 +86,7 @@ final class Views {
               .clearRowIdsFile();
       view.addFragments(withDeletedRows ? fragment.clearDeletions() : fragment);
     }
-    return version.view(view.build().toByteArray());
+    return view.build().toByteArray();
   }
 
   /** The ids of the innermost fields, which hold the values. */
@@ -95,7 +100,7 @@ final class Views {
   private List<Manifest.Field> fields(List<Field> columns) {
     List<Manifest.Field> kept = new ArrayList<>();
     columns.forEach(
-        column -> add(requireNonNull(columnsByName.get(column.getName())), column, kept));
+        column -> add(requireNonNull(columnsByName.get(StoredNames.of(column))), column, kept));
     return kept;
   }
 

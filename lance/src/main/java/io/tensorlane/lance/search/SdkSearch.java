@@ -2,14 +2,12 @@ package io.tensorlane.lance.search;
 
 import io.tensorlane.lance.FieldPath;
 import io.tensorlane.lance.OpenVersion;
+import io.tensorlane.lance.jni.SdkBatches;
 import io.tensorlane.lance.scan.Hits;
 import io.tensorlane.lance.scan.RowIds;
 import java.util.List;
 import org.apache.arrow.vector.Float4Vector;
 import org.apache.arrow.vector.UInt8Vector;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.ipc.ArrowReader;
-import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 
 /**
@@ -19,27 +17,20 @@ import org.lance.ipc.ScanOptions;
 final class SdkSearch {
   private SdkSearch() {}
 
-  @SuppressWarnings("try") // The scanner's close declares any exception.
   static Hits run(OpenVersion version, ScanOptions.Builder search, String score) {
     ScanOptions options = search.columns(List.of(score)).withRowId(true).build();
     Hits.Builder found = new Hits.Builder();
-    version
-        .table()
-        .run(
-            "search",
-            () -> {
-              try (LanceScanner scanner = version.dataset().newScan(options);
-                  ArrowReader batches = scanner.scanBatches()) {
-                while (batches.loadNextBatch()) {
-                  VectorSchemaRoot batch = batches.getVectorSchemaRoot();
-                  UInt8Vector ids = (UInt8Vector) batch.getVector(FieldPath.ROW_ID.column());
-                  Float4Vector scores = (Float4Vector) batch.getVector(score);
-                  for (int row = 0; row < batch.getRowCount(); row++) {
-                    found.add(ids.get(row), scores.isNull(row) ? Float.NaN : scores.get(row));
-                  }
-                }
-              }
-            });
+    SdkBatches.forEach(
+        version,
+        options,
+        "search",
+        batch -> {
+          UInt8Vector ids = (UInt8Vector) batch.getVector(FieldPath.ROW_ID.column());
+          Float4Vector scores = (Float4Vector) batch.getVector(score);
+          for (int row = 0; row < batch.getRowCount(); row++) {
+            found.add(ids.get(row), scores.isNull(row) ? Float.NaN : scores.get(row));
+          }
+        });
     Hits byId = found.build();
     if (!version.dataset().hasStableRowIds()) {
       return byId;

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.tensorlane.lance.FieldPath;
 import io.tensorlane.lance.OpenVersion;
+import io.tensorlane.lance.TableHandle;
 import io.tensorlane.lance.TableVersion;
+import io.tensorlane.lance.index.IndexFiles;
 import io.tensorlane.lance.index.IndexSpec;
 import io.tensorlane.lance.index.Segment;
 import io.tensorlane.lance.index.TableIndex;
@@ -12,22 +14,22 @@ import io.tensorlane.lance.index.VectorModel;
 import io.tensorlane.lance.jni.ArrowMemory;
 import io.tensorlane.lance.scan.RowSelection;
 import io.tensorlane.lance.scan.TaskScan;
+import io.tensorlane.lance.snapshot.Branches;
 import io.tensorlane.lance.snapshot.SharedVersions;
-import io.tensorlane.lance.storage.StoredFile;
+import io.tensorlane.lance.storage.Subfolder;
 import io.tensorlane.lance.storage.TableFolder;
 import io.tensorlane.lance.workaround.CapitalVectorColumn;
 import io.tensorlane.lance.workaround.IndexAudit;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.util.VectorBatchAppender;
@@ -48,7 +50,7 @@ public record SegmentWriter(TableVersion version, IndexSpec spec) implements Ser
               VectorTrainer.trainIvfCentroids(
                   dataset, own.column(), own.partitioning().build(), own.metric().inSdk());
           VectorModel partitions = new VectorModel(centroids, null);
-          return own.kind() == IndexSpec.Kind.IVF_PQ
+          return own.kind().hasCodebook()
               ? withCodebook(dataset, own, partitions)
                   .orElseGet(
                       () ->
@@ -96,26 +98,52 @@ public record SegmentWriter(TableVersion version, IndexSpec spec) implements Ser
         });
   }
 
+  /**
+   * Writes a segment of all rows, for the kinds that the SDK only builds and commits in one call.
+   * It commits to a temporary clone, so that no client can see an index that has gone stale
+   * meanwhile.
+   */
+  public Segment writeWhole(List<Integer> fragments) {
+    UUID id = newId(fragments);
+    TableHandle table = version.table();
+    TableFolder folder = table.folder().orElseThrow();
+    // Here a vacuum finds what a killed task leaves.
+    String clone = IndexFiles.folderOf(UUID.randomUUID());
+    try (OpenVersion open = version.open()) {
+      return table.call(
+          "index the column '%s' of".formatted(spec.column()),
+          () -> {
+            String uri = table.address().uri() + "/" + clone;
+            Map<String, String> storage = open.storageOptions();
+            try (Dataset copy =
+                storage.isEmpty()
+                    ? open.dataset().shallowClone(uri, Branches.inSdk(version))
+                    : open.dataset().shallowClone(uri, Branches.inSdk(version), storage)) {
+              Index built =
+                  copy.createIndex(
+                      spec.on(open.storedName(spec.column()))
+                          .options(null)
+                          .withIndexUUID(id.toString())
+                          .build());
+              IndexFiles.copy(
+                  new Subfolder(folder, clone), id, folder, id, UnaryOperator.identity());
+              return new Segment(built, fragments);
+            } finally {
+              folder.deleteTree(clone);
+            }
+          });
+    }
+  }
+
   /** Copies a full-text segment in as one more part of the one with this id. */
   public UUID absorb(UUID id, UUID segment) throws IOException {
-    TableFolder folder = version.table().folder().orElseThrow();
-    String from = TableIndex.folderOf(segment);
-    Path copy = Files.createTempFile("tensorlane-", ".lance");
-    try {
-      for (String name : folder.list(from)) {
-        try (StoredFile file = folder.open(from + "/" + name)) {
-          Files.copy(file.from(0), copy, StandardCopyOption.REPLACE_EXISTING);
-        }
-        folder.write(
-            TableIndex.folderOf(id)
-                + "/"
-                + (name.equals("metadata.lance") ? "part_0_" + name : name),
-            copy.toFile());
-      }
-      return id;
-    } finally {
-      Files.delete(copy);
-    }
+    IndexFiles.copy(
+        IndexFiles.holderOf(version.table(), segment).folder().orElseThrow(),
+        segment,
+        version.table().folder().orElseThrow(),
+        id,
+        name -> name.equals("metadata.lance") ? "part_0_" + name : name);
+    return id;
   }
 
   /**

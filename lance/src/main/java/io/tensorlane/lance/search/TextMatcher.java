@@ -70,7 +70,7 @@ public final class TextMatcher {
     TextQueries.Index index =
         (query, most) -> {
           ScanOptions.Builder options =
-              options(query.apply(match.column()), whole || scoped ? most : 0);
+              options(query.apply(version.storedName(match.column())), whole || scoped ? most : 0);
           if (scoped) {
             options.prefilter(true).fragmentIds(IntStream.of(fragments.toArray()).boxed().toList());
           }

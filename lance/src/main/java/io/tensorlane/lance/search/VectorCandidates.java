@@ -52,7 +52,7 @@ public final class VectorCandidates {
     int wanted = (int) Math.min(Integer.MAX_VALUE, (long) search.rows() * index.refineFactor());
     org.lance.ipc.Query.Builder query =
         new org.lance.ipc.Query.Builder()
-            .setColumn(search.column())
+            .setColumn(version.storedName(search.column()))
             .setKey(vector)
             .setK(wanted)
             .setDistanceType(search.metric().inSdk())

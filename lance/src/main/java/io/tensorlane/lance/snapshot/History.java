@@ -6,9 +6,6 @@ import io.tensorlane.lance.TableVersion;
 import io.tensorlane.lance.workaround.TransactionReads;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -28,7 +25,7 @@ public final class History implements AutoCloseable {
     return latest.version();
   }
 
-  /** Throws a {@link UsageException} if there is no such version. */
+  /** Throws a {@link UsageException} if there is no such version. A tag is the handle's to find. */
   public Snapshot snapshot(Ref ref) {
     long number = numberOf(ref);
     return number == latest.number()
@@ -38,8 +35,14 @@ public final class History implements AutoCloseable {
             .orElseThrow(
                 () ->
                     new UsageException(
-                        "The Lance table %s has no version %d. Versions start at 1, the latest is %d, and old ones may have been cleaned up."
-                            .formatted(latest.table(), number, latest.number())));
+                        "The Lance table %s has no version %d. Versions start at %s, the latest is %d, and old ones may have been cleaned up."
+                            .formatted(
+                                latest.table(),
+                                number,
+                                latest.table().isMain()
+                                    ? "1"
+                                    : "the one that the branch was made from",
+                                latest.number())));
   }
 
   /** Each version's time, by its number. This reads every manifest. */
@@ -75,23 +78,6 @@ public final class History implements AutoCloseable {
         });
   }
 
-  /** At most so many of the latest versions, the newest first. */
-  public List<Entry> newest(int limit) {
-    List<Long> numbers = List.copyOf(times().keySet());
-    Deque<Entry> entries = new ArrayDeque<>();
-    // One more, for the operation of the oldest.
-    for (long number :
-        numbers.subList((int) Math.max(0, numbers.size() - 1L - limit), numbers.size())) {
-      at(
-              number,
-              Optional.ofNullable(entries.peek())
-                  .filter(previous -> previous.snapshot().version().number() == number - 1)
-                  .map(Entry::fingerprint))
-          .ifPresent(entries::push);
-    }
-    return entries.stream().limit(limit).toList();
-  }
-
   @Override
   public void close() {
     latest.close();
@@ -100,8 +86,6 @@ public final class History implements AutoCloseable {
   private long numberOf(Ref ref) {
     if (ref instanceof Ref.Numbered numbered) {
       return numbered.number();
-    } else if (ref instanceof Ref.Tagged tagged) {
-      return Tags.resolve(latest, tagged.tag());
     }
     return ref instanceof Ref.AsOf asOf && isAfter(latest().committedAt(), asOf.time())
         ? currentAt(asOf.time())

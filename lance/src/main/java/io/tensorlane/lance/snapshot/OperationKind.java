@@ -15,8 +15,26 @@ public enum OperationKind {
   /** It changed neither rows, columns nor indexes. */
   METADATA,
 
-  /** The version before it was removed, or a later Lance made it. */
+  /** What would tell was removed, or a later Lance made it. */
   UNKNOWN;
+
+  /** From Lance's name for an operation, and whether the table has more fragments after it. */
+  public static OperationKind of(String operation, boolean grew) {
+    return switch (operation) {
+      case "Append" -> APPEND;
+      case "Merge" -> grew ? APPEND : ALTER;
+      case "Project" -> ALTER;
+      case "Overwrite" -> OVERWRITE;
+      case "Delete" -> DELETE;
+      case "Update", "DataReplacement" -> UPDATE;
+      case "Restore" -> RESTORE;
+      case "Rewrite" -> OPTIMIZE;
+      case "CreateIndex" -> INDEX;
+      case "Clone" -> CREATE;
+      case "ReserveFragments", "UpdateConfig", "UpdateMemWalState", "UpdateBases" -> METADATA;
+      default -> UNKNOWN;
+    };
+  }
 
   /** Whether all rows of the version before are still there, as they were. */
   public boolean keepsRows() {

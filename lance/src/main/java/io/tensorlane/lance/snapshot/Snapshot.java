@@ -42,9 +42,12 @@ public record Snapshot(
 
   /** Whether its row ids are not stable. */
   public boolean hasAddressesAsIds() {
-    return rows == 0
-        || SharedVersions.cached(
-            version, FieldPath.ROW_ID, open -> !open.dataset().hasStableRowIds());
+    return rows == 0 || !hasStableRowIds();
+  }
+
+  public boolean hasStableRowIds() {
+    return SharedVersions.cached(
+        version, FieldPath.ROW_ID, open -> open.dataset().hasStableRowIds());
   }
 
   /** A part of the version, to scan by itself. */

@@ -17,7 +17,21 @@ public final class TableProperties {
   /** Stored tables hold this prefix, so it may not change. */
   private static final String PROPERTY = "tensorlane.property.";
 
+  /** lance-spark's name. It applies when a table is created. */
+  public static final String STABLE_ROW_IDS = "enable_stable_row_ids";
+
   private TableProperties() {}
+
+  public static boolean wantsStableRowIds(Schema schema) {
+    return Boolean.parseBoolean(of(schema).getOrDefault(STABLE_ROW_IDS, "").strip());
+  }
+
+  /** The schema with one more entry in its metadata. */
+  public static Schema withEntry(Schema schema, String key, long value) {
+    Map<String, String> metadata = new TreeMap<>(schema.getCustomMetadata());
+    metadata.put(key, Long.toString(value));
+    return new Schema(schema.getFields(), metadata);
+  }
 
   public static Map<String, String> of(Schema schema) {
     Map<String, String> properties = new TreeMap<>();

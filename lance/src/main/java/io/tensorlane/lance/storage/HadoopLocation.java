@@ -14,9 +14,12 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.ref.Reference;
 import java.net.URI;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +50,12 @@ public final class HadoopLocation implements TableLocation, TableFolder {
   }
 
   @Override
+  public Address lastingAddress() {
+    Mount mount = mount();
+    return new Address(Mount.LASTING_URI, mount.lastingOptions(), mount);
+  }
+
+  @Override
   public Optional<TableFolder> folder() {
     return Optional.of(this);
   }
@@ -72,6 +81,21 @@ public final class HadoopLocation implements TableLocation, TableFolder {
     return mount().folder().list(inside(path)).stream()
         .map(entry -> entry.getPath().getName())
         .toList();
+  }
+
+  @Override
+  public List<Entry> files(String path) throws IOException {
+    List<Entry> files = new ArrayList<>();
+    for (FileStatus file : mount().folder().list(inside(path))) {
+      String inside = path + "/" + file.getPath().getName();
+      files.addAll(
+          file.isDirectory()
+              ? files(inside)
+              : List.of(
+                  new Entry(
+                      inside, file.getLen(), Instant.ofEpochMilli(file.getModificationTime()))));
+    }
+    return files;
   }
 
   @Override

@@ -14,6 +14,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -58,6 +60,26 @@ public record LocalLocation(String root) implements TableLocation, TableFolder {
     } catch (NoSuchFileException | NotDirectoryException absent) {
       return List.of();
     }
+  }
+
+  @Override
+  public List<Entry> files(String path) throws IOException {
+    List<Entry> files = new ArrayList<>();
+    for (String name : list(path)) {
+      String inside = path + "/" + name;
+      try {
+        BasicFileAttributes file =
+            Files.readAttributes(
+                Path.of(root, inside), BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+        files.addAll(
+            file.isDirectory()
+                ? files(inside)
+                : List.of(new Entry(inside, file.size(), file.lastModifiedTime().toInstant())));
+      } catch (NoSuchFileException gone) {
+        // A running write has renamed or removed it.
+      }
+    }
+    return files;
   }
 
   @Override

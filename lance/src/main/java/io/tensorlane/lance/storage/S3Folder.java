@@ -11,6 +11,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -40,6 +41,26 @@ record S3Folder(S3Client client, String root) implements TableFolder {
         .map(key -> key.substring(prefix.length()).replaceFirst("/$", ""))
         .distinct()
         .toList();
+  }
+
+  @Override
+  public List<Entry> files(String path) throws IOException {
+    List<Entry> files = new ArrayList<>();
+    for (byte[] page : pages(Map.of("prefix", prefixOf(path)))) {
+      List<String> keys = texts(page, "Key");
+      List<String> sizes = texts(page, "Size");
+      List<String> times = texts(page, "LastModified");
+      for (int i = 0; i < keys.size(); i++) {
+        if (!keys.get(i).endsWith("/")) {
+          files.add(
+              new Entry(
+                  keys.get(i).substring(prefixOf("").length()),
+                  Long.parseLong(sizes.get(i)),
+                  Instant.parse(times.get(i))));
+        }
+      }
+    }
+    return files;
   }
 
   @Override
@@ -142,17 +163,25 @@ record S3Folder(S3Client client, String root) implements TableFolder {
 
   /** The keys and common prefixes of all pages, without the prefix itself. */
   private List<String> keys(Map<String, String> selection) throws IOException {
-    Map<String, String> query = new HashMap<>(selection);
-    query.put("list-type", "2");
     List<String> keys = new ArrayList<>();
-    while (true) {
-      byte[] page = send(new S3Request("GET", "", query));
+    for (byte[] page : pages(selection)) {
       Stream.concat(texts(page, "Key").stream(), texts(page, "Prefix").stream())
           .filter(key -> !key.equals(selection.get("prefix")))
           .forEach(keys::add);
+    }
+    return keys;
+  }
+
+  private List<byte[]> pages(Map<String, String> selection) throws IOException {
+    Map<String, String> query = new HashMap<>(selection);
+    query.put("list-type", "2");
+    List<byte[]> pages = new ArrayList<>();
+    while (true) {
+      byte[] page = send(new S3Request("GET", "", query));
+      pages.add(page);
       List<String> next = texts(page, "NextContinuationToken");
       if (next.isEmpty() || next.get(0).isEmpty()) {
-        return keys;
+        return pages;
       }
       query.put("continuation-token", next.get(0));
     }

@@ -4,6 +4,7 @@ import io.tensorlane.format.UsageException;
 import io.tensorlane.lance.storage.bridge.Bridge;
 import io.tensorlane.lance.storage.bridge.Forwarder;
 import io.tensorlane.lance.storage.bridge.IdleCache;
+import io.tensorlane.lance.storage.s3.Identity;
 import io.tensorlane.lance.storage.s3.S3Access;
 import io.tensorlane.lance.storage.s3.S3Client;
 import io.tensorlane.lance.storage.s3.S3Config;
@@ -76,6 +77,15 @@ public final class S3Location implements TableLocation {
       }
     }
     return prefersLiteral ? this : lances;
+  }
+
+  /** The same place, for somebody else. */
+  public S3Location as(Identity identity) {
+    return new S3Location(
+        name,
+        new S3Access(access.bucket(), access.options(), identity, access.createHeaders()),
+        key,
+        unmet);
   }
 
   @Override

@@ -4,10 +4,11 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Takes secrets out of a store's messages. */
-final class Secrets {
+public final class Secrets {
   private static final String MASK = "*****";
   private static final Pattern SECRET_KEY =
-      Pattern.compile("(?i).*(secret|key|token|password|credential|proxy_url).*(?<!_enabled)");
+      Pattern.compile(
+          "(?i).*(secret|key|token|password|credential|proxy_url|authorization|cookie).*(?<!_enabled)");
 
   /** Where S3 quotes a request's headers, and Azure's URL holds a signature. */
   private static final Pattern QUOTED =
@@ -16,7 +17,7 @@ final class Secrets {
 
   private Secrets() {}
 
-  static String hide(String message, Map<String, String> options) {
+  public static String hide(String message, Map<String, String> options) {
     String cleaned = QUOTED.matcher(message).replaceAll(MASK);
     for (Map.Entry<String, String> option : options.entrySet()) {
       if (SECRET_KEY.matcher(option.getKey()).matches() && !option.getValue().isEmpty()) {

@@ -2,6 +2,7 @@ package io.tensorlane.lance.storage;
 
 import java.io.File;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
 
 /** A table's files, by their paths inside its folder. The empty path is the folder. */
@@ -12,7 +13,13 @@ public interface TableFolder {
     FOLDER
   }
 
+  /** A file, by its path inside the table's folder. */
+  record Entry(String path, long bytes, Instant modified) {}
+
   Kind kindOf(String path) throws IOException;
+
+  /** The files at any depth of a subfolder. Empty if there is no such folder. */
+  List<Entry> files(String path) throws IOException;
 
   /** The names directly inside a folder. Empty if there is no such folder. */
   List<String> list(String path) throws IOException;

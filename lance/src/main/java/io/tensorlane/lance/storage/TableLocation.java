@@ -29,6 +29,11 @@ public sealed interface TableLocation extends Serializable
 
   Address address();
 
+  /** One that means this table in every JVM. A branch's manifest records it for main's files. */
+  default Address lastingAddress() {
+    return address();
+  }
+
   /** Empty on an object store that only Lance can reach. */
   Optional<TableFolder> folder();
 

@@ -40,14 +40,17 @@ public final class CapitalVectorColumn {
   public static <T> T spelled(
       OpenVersion version, IndexSpec spec, BiFunction<Dataset, IndexSpec, T> work) {
     if (!spec.kind().isVector() || isLowerCase(spec.column())) {
-      return work.apply(version.dataset(), spec);
+      return work.apply(version.dataset(), spec.on(version.storedName(spec.column())));
     }
     String name = "v" + UUID.randomUUID().toString().replace("-", "");
     Manifest.Builder renamed =
         ManifestFile.read(version, version.table().folder().orElseThrow()).toBuilder()
             .clearIndexSection();
     renamed.getFieldsBuilderList().stream()
-        .filter(field -> field.getParentId() < 0 && field.getName().equals(spec.column()))
+        .filter(
+            field ->
+                field.getParentId() < 0
+                    && field.getName().equals(version.storedName(spec.column())))
         .forEach(field -> field.setName(name));
     try (Dataset copy = version.edited(renamed.build().toByteArray())) {
       return work.apply(copy, spec.on(name));

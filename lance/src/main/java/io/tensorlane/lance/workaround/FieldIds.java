@@ -1,6 +1,7 @@
 package io.tensorlane.lance.workaround;
 
 import io.tensorlane.format.arrow.FieldKeys;
+import io.tensorlane.lance.partition.Partitioning;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -88,6 +89,7 @@ public final class FieldIds {
         field.getMetadata().getOrDefault(KEY, ""),
         FieldKeys.typeMarks(field),
         FieldKeys.isBlob(field),
+        field.getMetadata().getOrDefault(Partitioning.KEY, ""),
         Optional.ofNullable(field.getDictionary()).map(DictionaryEncoding::getIndexType),
         field.getChildren().stream().map(FieldIds::essence).toList());
   }

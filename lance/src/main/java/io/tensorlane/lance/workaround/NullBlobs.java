@@ -52,7 +52,7 @@ public final class NullBlobs {
           position < 0 ? Optional.empty() : CheckedFile.of(version.table(), file).metadata();
       if (metadata.isPresent()) {
         return FragmentFiles.read(
-            version.table(),
+            FragmentFiles.holderOf(version.table(), file).orElseThrow(),
             FragmentFiles.pathOf(file),
             stored ->
                 nullsIn(stored, metadata.get().pages(file.getColumnIndices()[position]))::get);

@@ -4,6 +4,8 @@ import io.tensorlane.lance.LanceException;
 import io.tensorlane.lance.OpenVersion;
 import io.tensorlane.lance.snapshot.Fingerprint;
 import io.tensorlane.lance.snapshot.OperationKind;
+import java.util.Map;
+import java.util.Set;
 import org.lance.Transaction;
 
 /**
@@ -25,20 +27,9 @@ public final class TransactionReads {
           : !old.indexes().equals(now.indexes()) ? OperationKind.INDEX : OperationKind.METADATA;
     }
     try (Transaction transaction = version.dataset().readTransaction().orElse(null)) {
-      return switch (transaction == null ? "" : transaction.operation().name()) {
-        case "Append" -> OperationKind.APPEND;
-        case "Merge" ->
-            old.fragmentCount().equals(now.fragmentCount())
-                ? OperationKind.ALTER
-                : OperationKind.APPEND;
-        case "Project" -> OperationKind.ALTER;
-        case "Overwrite" -> OperationKind.OVERWRITE;
-        case "Delete" -> OperationKind.DELETE;
-        case "Update", "DataReplacement" -> OperationKind.UPDATE;
-        case "Restore" -> OperationKind.RESTORE;
-        case "Rewrite" -> OperationKind.OPTIMIZE;
-        default -> OperationKind.UNKNOWN;
-      };
+      return OperationKind.of(
+          transaction == null ? "" : transaction.operation().name(),
+          !old.fragmentCount().equals(now.fragmentCount()));
     } catch (Exception e) {
       if (String.valueOf(e.getMessage()).contains(REWRITTEN_INDEX)) {
         return OperationKind.OPTIMIZE;
@@ -46,5 +37,27 @@ public final class TransactionReads {
       throw LanceException.of(
           "read what made version %d of".formatted(version.number()), version.table(), e);
     }
+  }
+
+  /** Those of a version that has changed rows. */
+  public static Map<String, String> propertiesOf(
+      OpenVersion latest, long number, OperationKind kind) {
+    if (!Set.of(
+            OperationKind.APPEND,
+            OperationKind.OVERWRITE,
+            OperationKind.DELETE,
+            OperationKind.UPDATE)
+        .contains(kind)) {
+      return Map.of();
+    }
+    return latest
+        .at(
+            number,
+            version -> {
+              try (Transaction transaction = version.dataset().readTransaction().orElseThrow()) {
+                return transaction.transactionProperties().orElse(Map.of());
+              }
+            })
+        .orElse(Map.of());
   }
 }

@@ -1,6 +1,7 @@
 package io.tensorlane.lance.write;
 
 import io.tensorlane.lance.LanceException;
+import io.tensorlane.lance.StoredNames;
 import io.tensorlane.lance.jni.HelperThreads;
 import io.tensorlane.lance.storage.TableLocation;
 import io.tensorlane.lance.workaround.ScannerStandIn;
@@ -34,8 +35,8 @@ final class FragmentWriter {
 
   private FragmentWriter(FileSpec spec, Schema schema, BufferAllocator allocator) {
     this.spec = spec;
-    this.address = spec.table().location().address();
-    this.schema = schema;
+    this.address = spec.table().address();
+    this.schema = StoredNames.stored(schema);
     this.allocator = allocator;
   }
 

@@ -4,6 +4,7 @@ import io.tensorlane.format.UsageException;
 import io.tensorlane.format.arrow.TimeUnits;
 import io.tensorlane.lance.FieldPath;
 import io.tensorlane.lance.OpenVersion;
+import io.tensorlane.lance.StoredNames;
 import io.tensorlane.lance.TableVersion;
 import io.tensorlane.lance.snapshot.TableLayout;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -43,7 +44,7 @@ public final class RewriteCheck {
   }
 
   private static boolean mayHoldNanos(OpenVersion version, Field column) {
-    FieldPath path = FieldPath.of(column.getName());
+    FieldPath path = FieldPath.of(StoredNames.of(column));
     String uneven =
         "CAST(%s AS BIGINT) %% %s <> 0".formatted(path.quoted(), TimeUnits.NANOS_PER_MICRO);
     return !countsNanos(column)

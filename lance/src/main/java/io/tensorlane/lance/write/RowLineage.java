@@ -3,6 +3,7 @@ package io.tensorlane.lance.write;
 import io.tensorlane.lance.FieldPath;
 import io.tensorlane.lance.TableVersion;
 import io.tensorlane.lance.datafile.FileMessages.RowVersions;
+import io.tensorlane.lance.jni.SdkBatches;
 import io.tensorlane.lance.snapshot.SharedVersions;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,11 +13,9 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.UInt8Vector;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.lance.FragmentMetadata;
 import org.lance.fragment.RowIdMeta;
 import org.lance.fragment.VersionMeta;
-import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 import org.lance.util.JsonUtils;
 
@@ -33,31 +32,24 @@ public final class RowLineage {
   }
 
   /** For a compaction, which has written the live rows of these fragments in their order. */
-  @SuppressWarnings("try") // The scanner's close declares any exception.
   public static WrittenFragments movedFrom(
       TableVersion version, List<Integer> fragments, WrittenFragments written) {
     List<LongStream.Builder> values =
         Stream.generate(LongStream::builder).limit(COLUMNS.size()).toList();
     ScanOptions rows = new ScanOptions.Builder().fragmentIds(fragments).columns(COLUMNS).build();
     try (SharedVersions.Lease lease = SharedVersions.lease(version)) {
-      version
-          .table()
-          .run(
-              "read the row ids of",
-              () -> {
-                try (LanceScanner scanner = lease.version.dataset().newScan(rows);
-                    ArrowReader batches = scanner.scanBatches()) {
-                  while (batches.loadNextBatch()) {
-                    for (int i = 0; i < COLUMNS.size(); i++) {
-                      UInt8Vector column =
-                          (UInt8Vector) batches.getVectorSchemaRoot().getVector(COLUMNS.get(i));
-                      IntStream.range(0, column.getValueCount())
-                          .mapToLong(column::get)
-                          .forEach(values.get(i));
-                    }
-                  }
-                }
-              });
+      SdkBatches.forEach(
+          lease.version,
+          rows,
+          "read the row ids of",
+          batch -> {
+            for (int i = 0; i < COLUMNS.size(); i++) {
+              UInt8Vector column = (UInt8Vector) batch.getVector(COLUMNS.get(i));
+              IntStream.range(0, column.getValueCount())
+                  .mapToLong(column::get)
+                  .forEach(values.get(i));
+            }
+          });
     }
     return with(written, values.stream().map(column -> column.build().toArray()).toList());
   }

@@ -6,6 +6,9 @@ import io.tensorlane.format.arrow.LeafStatistics;
 import io.tensorlane.lance.jni.ArrowMemory;
 import io.tensorlane.lance.jni.MemoryBudget;
 import io.tensorlane.lance.jni.NativeHeap;
+import io.tensorlane.lance.partition.Partition;
+import io.tensorlane.lance.partition.PartitionMarks;
+import io.tensorlane.lance.partition.Partitioning;
 import io.tensorlane.lance.snapshot.Fragments;
 import io.tensorlane.lance.workaround.HeldPages;
 import io.tensorlane.lance.workaround.PageEncodings;
@@ -42,6 +45,7 @@ public final class TaskWriter implements AutoCloseable {
   /** What the current file's rows took in memory. */
   private long givenBytes;
 
+  private @Nullable Partition partition;
   private boolean finished;
   private boolean closed;
 
@@ -106,6 +110,12 @@ public final class TaskWriter implements AutoCloseable {
     }
   }
 
+  /** The rows from now on go to other files, and are all of this partition. */
+  public void startPartition(Partition next) throws InterruptedException {
+    endFile();
+    partition = next;
+  }
+
   /** The check runs once the last file is complete. If it throws, closing removes the files. */
   public WrittenFragments finish(Runnable lastCheck) throws InterruptedException {
     endFile();
@@ -159,6 +169,11 @@ public final class TaskWriter implements AutoCloseable {
       List<Field> columns = spec.schema().getFields();
       for (int i = written.size() - fragments.size(); i < written.size(); i++) {
         List<DataFile> files = written.get(i).getFiles();
+        for (DataFile file : files) {
+          if (partition != null) {
+            PartitionMarks.record(spec.table(), file, Partitioning.of(columns), partition);
+          }
+        }
         written.set(
             i,
             Fragments.withFiles(

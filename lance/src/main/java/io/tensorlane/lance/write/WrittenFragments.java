@@ -50,7 +50,7 @@ public final class WrittenFragments implements Serializable {
                 "write to",
                 () ->
                     Fragment.write()
-                        .datasetUri(files.table().location().address().uri())
+                        .datasetUri(files.table().address().uri())
                         .allocator(ArrowMemory.root())
                         .data(batch)
                         .writeParams(FragmentWriter.params(files, Map.of()))

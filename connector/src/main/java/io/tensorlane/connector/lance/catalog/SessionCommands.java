@@ -5,6 +5,7 @@ import io.tensorlane.connector.interop.Catalogs;
 import io.tensorlane.connector.interop.JavaCommandExec;
 import io.tensorlane.connector.interop.ReplaceTableExec;
 import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.connector.interop.Unchecked;
 import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.table.SparkTable;
 import io.tensorlane.format.UsageException;
@@ -21,6 +22,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.TableSpec;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
 import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
@@ -89,6 +91,16 @@ public final class SessionCommands extends SparkStrategy {
     return defines || alters
         ? Optional.of(planLater(CaseClasses.copy(plan, SessionCommands::inSessionTables)))
         : Optional.empty();
+  }
+
+  /** Changes a table of any catalog, as ALTER TABLE would. */
+  public static void alter(TableCatalog catalog, Identifier table, List<TableChange> changes) {
+    try {
+      (isSessionCatalog(catalog) ? tables() : catalog)
+          .alterTable(table, changes.toArray(TableChange[]::new));
+    } catch (AnalysisException e) {
+      throw Unchecked.raise(e);
+    }
   }
 
   private static SparkPlan step(TableIdentifier table, Action action) {

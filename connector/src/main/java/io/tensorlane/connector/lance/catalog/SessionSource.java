@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
@@ -32,6 +33,14 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
  */
 public record SessionSource(SparkSession spark, Map<String, String> options, StructType columns)
     implements SnapshotSource {
+  /** For a name that the metastore has. Empty if the table has another format. */
+  public static Optional<SessionSource> listedAs(SparkSession spark, Identifier name) {
+    SessionEntry entry = new SessionEntry(spark, name);
+    return Optional.of(entry.metadata())
+        .filter(SessionTables::isLance)
+        .map(listed -> new SessionSource(spark, entry.options(), listed.schema()));
+  }
+
   public SparkTable table() {
     // A managed table has no path yet when it is created.
     return new SparkTable(

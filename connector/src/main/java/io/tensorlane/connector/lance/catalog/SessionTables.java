@@ -6,12 +6,14 @@ import io.tensorlane.connector.lance.options.Locations;
 import io.tensorlane.connector.lance.read.DeclaredSchema;
 import io.tensorlane.connector.lance.table.StagedSparkTable;
 import io.tensorlane.connector.lance.write.LanceWrite;
+import io.tensorlane.connector.lance.write.PartitionTerms;
 import io.tensorlane.connector.lance.write.TableEdit;
 import io.tensorlane.connector.lance.write.WriteMode;
 import io.tensorlane.connector.lance.write.WriteRequest;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.format.arrow.SparkSchemas;
 import io.tensorlane.lance.TableHandle;
+import io.tensorlane.lance.partition.Partitioning;
 import io.tensorlane.lance.snapshot.Ref;
 import io.tensorlane.lance.snapshot.Snapshot;
 import io.tensorlane.lance.snapshot.TableProperties;
@@ -53,7 +55,7 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
   @Override
   public Table createTable(
       Identifier table, Column[] columns, Transform[] partitions, Map<String, String> properties) {
-    Table registered = register(table, columns, partitions, properties);
+    Table registered = register(table, columns, properties);
     try {
       Map<String, String> options = entry(table).options();
       TableHandle handle = Locations.of(spark, options);
@@ -61,10 +63,19 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
       if (columns.length > 0 && !handle.exists()) {
         LanceWrite.writeEmpty(
             StagedSparkTable.definition(
-                handle, declared.asNullable(), WriteMode.CREATE_IF_ABSENT, properties));
+                handle, declared.asNullable(), partitions, WriteMode.CREATE_IF_ABSENT, properties));
       }
       Snapshot found = handle.latest();
       DeclaredSchema.check(declared, found, spark.sessionState().conf().caseSensitiveAnalysis());
+      if (partitions.length > 0
+          && !Partitioning.of(found.fields())
+              .isGivenBy(
+                  PartitionTerms.of(partitions),
+                  spark.sessionState().conf().caseSensitiveAnalysis())) {
+        throw new UsageException(
+            "The Lance table at %s has the partitions %s. Leave out PARTITIONED BY."
+                .formatted(handle, Partitioning.of(found.fields())));
+      }
       return registered;
     } catch (RuntimeException e) {
       session.dropTable(table);
@@ -94,8 +105,6 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
       Identifier table, Column[] columns, Transform[] partitions, Map<String, String> properties) {
     if (!tableExists(table)) {
       return stageNew(table, columns, partitions, properties, WriteMode.REPLACE);
-    } else if (partitions.length > 0) {
-      throw StagedSparkTable.partitioned();
     }
     CatalogTable old = entry(table).metadata();
     String path = properties.get(PROP_LOCATION);
@@ -105,7 +114,7 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
       TableHandle handle = Locations.of(spark, options);
       Map<String, String> before = propertiesAt(handle);
       return new StagedSparkTable(
-          replacement(handle, columns, properties),
+          replacement(handle, columns, partitions, properties),
           () -> {
             copyDefinition(table, handle, before);
             entry(table).setOptions(StagedSparkTable.optionsAmong(properties));
@@ -119,10 +128,10 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
     Map<String, String> options = new HashMap<>(properties);
     options.put(LanceOptions.PATH, folder(path).toString());
     return new StagedSparkTable(
-        replacement(Locations.of(spark, options), columns, properties),
+        replacement(Locations.of(spark, options), columns, partitions, properties),
         () -> {
           session.dropTable(table);
-          register(table, columns, partitions, properties);
+          register(table, columns, properties);
         },
         () -> {});
   }
@@ -191,7 +200,7 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
       Transform[] partitions,
       Map<String, String> properties,
       WriteMode mode) {
-    register(table, columns, partitions, properties);
+    register(table, columns, properties);
     try {
       TableHandle handle = Locations.of(spark, entry(table).options());
       if (mode == WriteMode.CREATE && handle.exists()) {
@@ -201,7 +210,7 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
       }
       Map<String, String> before = propertiesAt(handle);
       return new StagedSparkTable(
-          replacement(handle, columns, properties).inMode(mode),
+          replacement(handle, columns, partitions, properties).inMode(mode),
           () -> copyDefinition(table, handle, before),
           () -> session.dropTable(table));
     } catch (RuntimeException e) {
@@ -211,21 +220,22 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
   }
 
   private static WriteRequest replacement(
-      TableHandle handle, Column[] columns, Map<String, String> properties) {
+      TableHandle handle,
+      Column[] columns,
+      Transform[] partitions,
+      Map<String, String> properties) {
     return StagedSparkTable.definition(
         handle,
         CatalogV2Util.v2ColumnsToStructType(columns).asNullable(),
+        partitions,
         WriteMode.REPLACE,
         properties);
   }
 
-  private Table register(
-      Identifier table, Column[] columns, Transform[] partitions, Map<String, String> properties) {
-    if (partitions.length > 0) {
-      throw StagedSparkTable.partitioned();
-    }
+  /** The metastore is told of no partitions, which it would take for folders. */
+  private Table register(Identifier table, Column[] columns, Map<String, String> properties) {
     try {
-      return session.createTable(table, columns, partitions, properties);
+      return session.createTable(table, columns, new Transform[0], properties);
     } catch (AnalysisException e) {
       throw Unchecked.raise(e);
     }

@@ -3,11 +3,12 @@ package io.tensorlane.connector.lance.catalog;
 import io.tensorlane.connector.interop.Catalogs;
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.lance.options.Locations;
-import io.tensorlane.connector.options.Option;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.lance.TableHandle;
+import io.tensorlane.lance.catalog.Catalog;
 import io.tensorlane.lance.catalog.DirectoryCatalog;
 import io.tensorlane.lance.snapshot.Ref;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,37 +16,74 @@ import java.util.regex.Pattern;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.connector.catalog.Identifier;
-import org.apache.spark.sql.internal.SQLConf;
 
-/** Maps the names in a catalog to folders: paths, or names under its root. */
+/**
+ * Maps the names in a catalog to tables: paths, names in its namespaces, and the branches of both.
+ */
 public record TableNames(String catalog, Map<String, String> options) {
   public static final String DEFAULT_CATALOG = "lance";
   public static final String SWITCH = "spark.tensorlane.pathCatalog.enabled";
 
-  private static final Option<String> ROOT = Option.text("root");
+  private static final String BRANCH = "branch_";
   private static final Pattern ABSOLUTE = Pattern.compile("(?s)([a-z][a-z0-9]*:)?/.*");
 
-  /** Empty if no table can have this name. */
-  public Optional<TableHandle> find(Identifier table) {
-    String name = table.name();
-    if (table.namespace().length > 0) {
-      return Optional.empty();
-    } else if (isPath(name)) {
-      return Optional.of(at(name));
-    }
-    return root().flatMap(root -> root.find(name, SQLConf.get().caseSensitiveAnalysis()));
+  /** Empty for a catalog that takes only paths. */
+  public Optional<NamespaceNames> namespaces() {
+    return NamespaceNames.of(catalog, options);
   }
 
-  public TableHandle require(Identifier table) {
-    return find(table)
-        .orElseThrow(
+  /** The branch that the last part of a name stands for, as in {@code items.branch_dev}. */
+  public static Optional<String> branchIn(Identifier name) {
+    return Optional.of(name.name())
+        .filter(
+            last ->
+                name.namespace().length > 0
+                    && last.regionMatches(true, 0, BRANCH, 0, BRANCH.length()))
+        .map(last -> last.substring(BRANCH.length()));
+  }
+
+  /**
+   * The name without its last part. Spark gives none of two parts the current namespace, so this
+   * does.
+   */
+  public static List<Identifier> tablesOfBranch(Identifier name, String catalog) {
+    String[] levels = name.namespace();
+    String table = levels[levels.length - 1];
+    Identifier own = Identifier.of(Arrays.copyOf(levels, levels.length - 1), table);
+    SparkSession spark = SparkSession.active();
+    return levels.length == 1 && Catalogs.current(spark).name().equals(catalog)
+        ? List.of(Identifier.of(Catalogs.currentNamespace(spark), table), own)
+        : List.of(own);
+  }
+
+  /** A table that exists, or else any path. Throws if the table exists and the branch does not. */
+  public Optional<TableHandle> find(Identifier name) {
+    return findTable(name)
+        .or(
             () ->
-                new UsageException(
-                    root().isPresent()
-                        ? "'%s' cannot name a table in the catalog '%s'. Use letters, digits, _ and -, and no database."
-                            .formatted(table, catalog)
-                        : "'%s' is not a path. Name a Lance table as %s.`/data/table`, or set spark.sql.catalog.%2$s.root for named tables. To use a database named lance, set %s to false."
-                            .formatted(table, catalog, SWITCH)));
+                branchIn(name)
+                    .flatMap(
+                        branch ->
+                            tablesOfBranch(name, catalog).stream()
+                                .flatMap(table -> findTable(table).stream())
+                                .filter(TableHandle::exists)
+                                .findFirst()
+                                .map(table -> table.branches().require(branch))));
+  }
+
+  /** Where to write the table of this name, whether or not it exists. */
+  public Catalog.Reservation reserve(Identifier name) {
+    return find(name)
+        .map(Catalog.Reservation::of)
+        .orElseGet(
+            () ->
+                namespaces()
+                    .orElseThrow(
+                        () ->
+                            new UsageException(
+                                "'%s' is not a path. Name a Lance table as %s.`/data/table`, or set spark.sql.catalog.%2$s.root for named tables."
+                                    .formatted(name, catalog)))
+                    .reserve(name));
   }
 
   /**
@@ -58,16 +96,19 @@ public record TableNames(String catalog, Map<String, String> options) {
         isName
             ? ScalaCollections.toList(UnresolvedAttribute.parseAttributeName(text))
             : List.of(text);
+    boolean full = parts.size() > 1 && Catalogs.isRegistered(spark, parts.get(0));
     Optional<TableHandle> own =
-        parts.size() > 1
+        full
             ? Optional.empty()
-            : find(Identifier.of(new String[0], parts.get(0))).filter(TableHandle::exists);
+            : find(Identifier.of(
+                    parts.subList(0, parts.size() - 1).toArray(String[]::new),
+                    parts.get(parts.size() - 1)))
+                .filter(TableHandle::exists);
     if (own.isPresent()) {
       return own.get();
-    } else if (!isName && !DirectoryCatalog.isName(text)) {
+    } else if (!isName && !DirectoryCatalog.NAME.matcher(text).matches()) {
       return at(text).latest().table();
-    } else if ((catalog.equals(DEFAULT_CATALOG) && root().isEmpty())
-        || (parts.size() > 1 && Catalogs.isRegistered(spark, parts.get(0)))) {
+    } else if (full || (catalog.equals(DEFAULT_CATALOG) && namespaces().isEmpty())) {
       return TableReferences.pathOrName(spark, text).load(Ref.LATEST).table();
     }
     throw new UsageException(
@@ -75,22 +116,20 @@ public record TableNames(String catalog, Map<String, String> options) {
             .formatted(catalog, text));
   }
 
-  public List<String> list() {
-    return root().map(DirectoryCatalog::list).orElse(List.of());
-  }
-
   /**
-   * A bare word is more likely meant for a table or a database than for a folder. Under a root,
+   * A bare word is more likely meant for a table or a database than for a folder. Beside names,
    * only the catalog {@code lance} takes paths too, and only absolute ones.
    */
   public boolean isPath(String name) {
-    return root().isEmpty()
+    return namespaces().isEmpty()
         ? name.contains("/") || name.endsWith(DirectoryCatalog.SUFFIX)
         : catalog.equals(DEFAULT_CATALOG) && ABSOLUTE.matcher(name).matches();
   }
 
-  private Optional<DirectoryCatalog> root() {
-    return ROOT.find(options).map(root -> new DirectoryCatalog(root, this::at));
+  private Optional<TableHandle> findTable(Identifier name) {
+    return name.namespace().length == 0 && isPath(name.name())
+        ? Optional.of(at(name.name()))
+        : namespaces().flatMap(names -> names.find(name));
   }
 
   private TableHandle at(String path) {

@@ -25,7 +25,16 @@ import org.apache.spark.sql.internal.SQLConf;
 
 /** Finds the table that an argument of a function, a procedure or the API names. */
 public final class TableReferences {
+  /** In the message for a name or a path that holds something else. */
+  public static final String NOT_LANCE = "is not a Lance table";
+
   private TableReferences() {}
+
+  public static UsageException notLance(String name) {
+    return new UsageException(
+        "'%s' %s. Give a table's path or name, or a view of a whole loaded table."
+            .formatted(name, NOT_LANCE));
+  }
 
   /** The options of the catalog {@code lance} apply too. */
   public static SnapshotSource path(SparkSession spark, String path, Map<String, String> options) {
@@ -37,6 +46,10 @@ public final class TableReferences {
             options);
     all.put(LanceOptions.PATH, path);
     TableHandle table = Locations.of(spark, all);
+    if (LanceOptions.asksForAppends(all)) {
+      throw new UsageException(
+          "The options startingVersion and endingVersion are for a read with load().");
+    }
     Ref pinned = TimeTravel.of(conf, all);
     return ref -> table.snapshot(ref instanceof Ref.Latest ? pinned : ref);
   }
@@ -54,11 +67,7 @@ public final class TableReferences {
     return ref -> {
       Snapshot read =
           SparkTable.readBy(relationOf(spark.table(full).queryExecution().analyzed()))
-              .orElseThrow(
-                  () ->
-                      new UsageException(
-                          "'%s' is not a Lance table. Give a table's path or name, or a view of a whole loaded table."
-                              .formatted(name)));
+              .orElseThrow(() -> notLance(name));
       return ref instanceof Ref.Latest ? read : read.table().snapshot(ref);
     };
   }
@@ -72,7 +81,7 @@ public final class TableReferences {
     return plan;
   }
 
-  static String quoted(Stream<String> nameParts) {
+  public static String quoted(Stream<String> nameParts) {
     return nameParts.map(QuotingUtils::quoteIdentifier).collect(Collectors.joining("."));
   }
 

@@ -2,7 +2,6 @@ package io.tensorlane.connector.lance.interop;
 
 import io.tensorlane.connector.interop.Callers;
 import io.tensorlane.format.UsageException;
-import java.util.regex.Pattern;
 import org.apache.spark.sql.SparkSession;
 
 /**
@@ -12,17 +11,9 @@ import org.apache.spark.sql.SparkSession;
  * look-up is for, so the stack has to.
  */
 public final class SaveAsTableGuard {
-  private static final Pattern SAVE_AS_TABLE =
-      Pattern.compile(".*\\.(DataFrameWriter\\.saveAsTable.*|SaveAsV1TableCommand\\.run)");
-
   private static volatile boolean relationsExist;
 
   private SaveAsTableGuard() {}
-
-  /** Whether this thread is inside {@code saveAsTable}. */
-  public static boolean isRunning() {
-    return Callers.nearest(Integer.MAX_VALUE).stream().anyMatch(SAVE_AS_TABLE.asMatchPredicate());
-  }
 
   static void noteRelation() {
     relationsExist = true;
@@ -30,7 +21,7 @@ public final class SaveAsTableGuard {
 
   /** Spark keeps a {@link SessionRelation}, and would not ask for it again. */
   public static void forgetRelations() {
-    if (relationsExist && isRunning()) {
+    if (relationsExist && Callers.isInSaveAsTable()) {
       SparkSession.active().sessionState().catalog().invalidateAllCachedTables();
     }
   }
@@ -41,7 +32,7 @@ public final class SaveAsTableGuard {
         .dropWhile(lookUp.negate())
         .dropWhile(lookUp)
         .limit(1)
-        .anyMatch(SAVE_AS_TABLE.asMatchPredicate())) {
+        .anyMatch(Callers.SAVE_AS_TABLE.asMatchPredicate())) {
       throw new UsageException(
           "This saveAsTable would drop the Lance table before the new rows are written. Use writeTo(name).using(\"lance\").createOrReplace(), or insertInto. To change its format, drop it first.");
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tensorlane.connector.interop.Unchecked;
 import io.tensorlane.connector.lance.options.Locations;
 import io.tensorlane.connector.lance.table.StagedSparkTable;
+import io.tensorlane.connector.lance.write.WriteId;
 import io.tensorlane.connector.lance.write.WriteMode;
 import io.tensorlane.connector.lance.write.WriteRequest;
 import io.tensorlane.lance.TableHandle;
@@ -65,7 +66,9 @@ public final class SaveSink implements TableProvider {
       }
       return;
     }
-    write(rows, mode, options);
+    if (WriteId.of(options).filter(id -> id.hasLandedIn(table)).isEmpty()) {
+      write(rows, mode, options);
+    }
   }
 
   static void write(Dataset<Row> rows, WriteMode mode, Map<String, String> options) {
@@ -92,6 +95,6 @@ public final class SaveSink implements TableProvider {
     WriteMode mode =
         WriteMode.valueOf(requireNonNull(new CaseInsensitiveStringMap(options).get(MODE)));
     return new StagedSparkTable(
-        new WriteRequest(Locations.of(SparkSession.active(), options), schema, mode, Map.of()));
+        new WriteRequest(Locations.of(SparkSession.active(), options), schema, mode, options));
   }
 }

@@ -7,7 +7,9 @@ import io.tensorlane.connector.lance.table.SparkTable;
 import io.tensorlane.connector.lance.table.StagedSparkTable;
 import io.tensorlane.connector.lance.write.LanceWrite;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -32,11 +34,14 @@ public final class WriteSources extends SparkStrategy {
         // An INSERT that reads its own table, which Spark also makes of a MERGE that only inserts.
         if (field instanceof Some<?> some
             && some.value() instanceof LanceWrite write
-            && write.isPlainAppend()
             && target.table() instanceof SparkTable table
+            && write.isPlainAppendTo(table.snapshot(Map.of()).table())
             && reads(spark, command.query(), table)) {
           Some<LanceWrite> conditional =
-              new Some<>(write.afterReading(table.loadedVersion().orElseThrow()));
+              new Some<>(
+                  write.afterReading(
+                      table.snapshot(Map.of()),
+                      command.query().exists(WriteSources::keepsUnmatched)));
           return ScalaCollections.toSeq(
               List.of(planLater(CaseClasses.replace(plan, field, conditional))));
         }
@@ -44,6 +49,10 @@ public final class WriteSources extends SparkStrategy {
       new CutNanos(spark).requireNoneIn(command.query());
     }
     return ScalaCollections.toSeq(List.of());
+  }
+
+  private static boolean keepsUnmatched(LogicalPlan plan) {
+    return plan instanceof Join join && join.joinType().toString().equals("LeftAnti");
   }
 
   /** Within a statement, Spark resolves a name to one object. A cache holds an equal one. */

@@ -4,6 +4,7 @@ import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.lance.read.ReadTask;
 import io.tensorlane.connector.lance.read.RowMetadata;
 import io.tensorlane.connector.lance.table.SparkTable;
+import io.tensorlane.connector.lance.write.ColumnJob;
 import io.tensorlane.connector.lance.write.LanceWriterFactory;
 import io.tensorlane.connector.options.Option;
 import io.tensorlane.format.UsageException;
@@ -13,24 +14,18 @@ import io.tensorlane.lance.TableVersion;
 import io.tensorlane.lance.commit.AddColumns;
 import io.tensorlane.lance.commit.Change;
 import io.tensorlane.lance.commit.UpdateColumns;
-import io.tensorlane.lance.snapshot.FragmentSize;
 import io.tensorlane.lance.snapshot.Snapshot;
 import io.tensorlane.lance.write.WrittenFragments;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
@@ -45,7 +40,8 @@ import org.jspecify.annotations.Nullable;
 public final class Backfill {
   static final Option<String> SOURCE = Option.text("source");
   static final Option<String> KEY = Option.text("key");
-  static final Option<String> COLUMNS = Option.text("columns");
+  static final Option<List<String>> COLUMNS = Option.names("columns");
+  static final String REPORT = "rows_matched BIGINT, fragments_written BIGINT, version BIGINT";
 
   private static final String ADDRESS = RowMetadata._rowaddr.name();
 
@@ -71,11 +67,7 @@ public final class Backfill {
                     !List.of(ADDRESS, RowMetadata._rowid.name(), RowMetadata._fragid.name())
                         .contains(name))
             .toList();
-    List<String> names =
-        COLUMNS
-            .find(options)
-            .map(list -> Stream.of(list.split(",")).map(String::strip).toList())
-            .orElse(others);
+    List<String> names = COLUMNS.find(options).orElse(others);
     if (names.isEmpty()) {
       throw new UsageException("The DataFrame has no column to write.");
     }
@@ -167,45 +159,12 @@ public final class Backfill {
       LanceWriterFactory writers,
       @Nullable ReadTask stored,
       Function<Map<Integer, WrittenFragments>, Change> change) {
-    JavaRDD<InternalRow> sorted =
-        rows.repartition(functions.shiftright(column(ADDRESS), Integer.SIZE))
-            .sortWithinPartitions(ADDRESS)
-            .queryExecution()
-            .toRdd()
-            .toJavaRDD();
-    Map<Integer, Long> sizes =
-        table.fragments().orElse(List.of()).stream()
-            .collect(Collectors.toMap(FragmentSize::id, FragmentSize::physicalRows));
-    List<ColumnFiles.Written> first =
-        sorted.mapPartitions(new ColumnFiles(writers, sizes, stored, Set.of())).collect();
-    Map<Integer, WrittenFragments> files = new HashMap<>();
-    for (ColumnFiles.Written written : first) {
-      // The writer starts a new file when a list's values stop suiting the layout that it chose, or
-      // a dictionary its keys.
-      if (written.file.fragmentCount() == 1) {
-        files.put(written.fragment, written.file);
-      } else {
-        written.file.discard(table.table());
-      }
-    }
-    if (files.size() < first.size()) {
-      sorted
-          .mapPartitions(
-              new ColumnFiles(writers.forOneFile(), sizes, stored, Set.copyOf(files.keySet())))
-          .collect()
-          .forEach(written -> files.put(written.fragment, written.file));
-    }
-    if (files.values().stream().anyMatch(file -> file.fragmentCount() != 1)) {
-      files.values().forEach(file -> file.discard(table.table()));
-      throw new UsageException(
-          "These columns do not fit one file for each fragment. Write a dictionary column by itself, or use UPDATE.");
-    }
-    table.table().commit(change.apply(files));
-    return Report.of(
-        "rows_matched BIGINT, fragments_written BIGINT, version BIGINT",
-        first.stream().mapToLong(written -> written.matchedRows).sum(),
-        (long) files.size(),
-        Maintenance.latestNumber(table.table()));
+    ColumnJob job = ColumnJob.run(table, rows, writers, stored);
+    table.table().commit(change.apply(job.files()), Map.of("numUpdatedRows", job.matchedRows()));
+    return new Report(
+        StructType.fromDDL(REPORT),
+        Report.row(
+            job.matchedRows(), (long) job.files().size(), Maintenance.latestNumber(table.table())));
   }
 
   private static Column column(String name) {

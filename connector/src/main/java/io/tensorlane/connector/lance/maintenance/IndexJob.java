@@ -90,7 +90,7 @@ record IndexJob(SparkSession spark, TableHandle table, Optional<Integer> segment
     }
     table.location().requireWritable();
     if (sharing == IndexSpec.Sharing.NONE) {
-      return buildWhole(build);
+      return buildWhole(source, build);
     }
     Set<Integer> wanted = Set.copyOf(build.fragments());
     List<FragmentSize> fragments =
@@ -116,7 +116,7 @@ record IndexJob(SparkSession spark, TableHandle table, Optional<Integer> segment
       built = writeSegments(writer, runs, build.model());
     }
     if (built.isEmpty() && kept.isEmpty()) {
-      return buildWhole(build);
+      return buildWhole(source, build);
     }
     table.commit(new AddSegments(source.version(), spec, built, kept));
     return new Outcome(wanted.size(), built.size());
@@ -126,9 +126,17 @@ record IndexJob(SparkSession spark, TableHandle table, Optional<Integer> segment
     return table.fragments().orElse(List.of()).stream().map(FragmentSize::id).toList();
   }
 
-  private Outcome buildWhole(IndexRebuild.Build build) {
+  private Outcome buildWhole(Snapshot source, IndexRebuild.Build build) {
     IndexSpec spec = build.spec();
-    commitInTask(() -> new CreateIndex(spec, null));
+    List<Integer> all = idsOf(source);
+    // A clone would commit through the table's catalog.
+    if (all.isEmpty() || table.folder().isEmpty() || table.entry() != null) {
+      commitInTask(() -> new CreateIndex(spec, null));
+    } else {
+      Segment built =
+          inTask(new SegmentWriter(source.version(), spec), writer -> writer.writeWhole(all));
+      table.commit(new AddSegments(source.version(), spec, List.of(built), Set.of()));
+    }
     return new Outcome(build.fragments().size(), 1);
   }
 

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The options of an index, under lance-spark's names, and the kinds that take each. */
@@ -28,9 +29,9 @@ final class IndexOptions {
   static final Option<Integer> LEAST_GRAM = Option.integer("min_ngram_length", 1, 255).orElse(3);
   static final Option<Integer> MOST_GRAM = Option.integer("max_ngram_length", 1, 255);
 
-  private static final Set<Kind> VECTORS = Set.of(Kind.IVF_FLAT, Kind.IVF_PQ, Kind.IVF_HNSW_SQ);
-  private static final Set<Kind> CODES = Set.of(Kind.IVF_PQ);
-  private static final Set<Kind> GRAPH = Set.of(Kind.IVF_HNSW_SQ);
+  private static final Set<Kind> VECTORS = kinds(Kind::isVector);
+  private static final Set<Kind> CODES = kinds(Kind::hasCodebook);
+  private static final Set<Kind> GRAPH = kinds(Kind::hasGraph);
   private static final Set<Kind> BLOOM = Set.of(Kind.BLOOM_FILTER);
   private static final Set<Kind> TEXT = Set.of(Kind.INVERTED);
   private static final List<String> LANGUAGES =
@@ -92,7 +93,20 @@ final class IndexOptions {
     SETTINGS.forEach(each -> all.add(Action.Argument.named(each.option, each.sqlType, each.help)));
     all.add(Action.Argument.named(NAME, "STRING", "By default that of the column's index."));
     all.add(Action.Argument.named(SEGMENTS, "INT", "The tasks that build it."));
+    withoutEffect().forEach(all::add);
     return all.toArray(Action.Argument[]::new);
+  }
+
+  static Stream<Action.Argument> withoutEffect() {
+    return Stream.of(
+        Action.Argument.withoutEffect(Option.flag("train").orElse(true), "BOOLEAN"),
+        Action.Argument.withoutEffect(
+            Option.choice("build_mode", List.of("fragment", "range")), "STRING"),
+        Action.Argument.withoutEffect(Option.whole("rows_per_range", 1), "BIGINT"));
+  }
+
+  private static Set<Kind> kinds(java.util.function.Predicate<Kind> test) {
+    return Stream.of(Kind.values()).filter(test).collect(Collectors.toSet());
   }
 
   /** The settings that are given. Throws if one is for another kind. */
@@ -104,6 +118,8 @@ final class IndexOptions {
             .toList();
     Map<String, String> options = new HashMap<>(given);
     options.keySet().removeAll(List.of(COLUMN.key(), TYPE.key()));
+    withoutEffect()
+        .forEach(unused -> options.keySet().removeIf(unused.option().key()::equalsIgnoreCase));
     OptionSet.requireOnly(
         Stream.concat(own.stream(), Stream.of(NAME, SEGMENTS)).toList(),
         options,

@@ -110,11 +110,11 @@ final class IndexPlanner {
   private static void addVectorDefaults(
       Kind kind, long rows, VectorColumn vectors, Map<String, Object> settings) {
     double partitions =
-        kind == Kind.IVF_HNSW_SQ
+        kind.hasGraph()
             ? (double) rows / GRAPH_ROWS
             : Math.min(Math.sqrt((double) rows), (double) rows / TRAINING_ROWS);
     settings.putIfAbsent(IndexSpec.PARTITIONS, (int) Math.max(1, partitions));
-    if (kind != Kind.IVF_PQ) {
+    if (!kind.hasCodebook()) {
       return;
     }
     int dimension = vectors.dimension();
@@ -169,7 +169,7 @@ final class IndexPlanner {
     }
     Optional<String> needed =
         switch (kind) {
-          case IVF_FLAT, IVF_PQ, IVF_HNSW_SQ ->
+          case IVF_FLAT, IVF_PQ, IVF_SQ, IVF_HNSW_SQ, IVF_HNSW_PQ ->
               unless(
                   field.getChildren().get(0),
                   "float16, float32 or float64",

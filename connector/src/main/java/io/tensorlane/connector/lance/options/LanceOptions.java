@@ -6,6 +6,7 @@ import io.tensorlane.connector.options.OptionSet;
 import io.tensorlane.lance.datafile.FormatVersion;
 import io.tensorlane.lance.index.Metric;
 import io.tensorlane.lance.snapshot.Ref;
+import io.tensorlane.lance.snapshot.TableProperties;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -52,6 +53,8 @@ public final class LanceOptions {
   static final Option<String> TAG = ALL.add(Option.text("tag"));
   static final Option<String> TIMESTAMP = ALL.add(Option.text("timestampAsOf"));
   public static final List<Option<?>> TIME_TRAVEL = List.of(VERSION, TIMESTAMP, TAG);
+  public static final Option<String> BRANCH = ALL.add(Option.text("branch"));
+
   public static final Option<Boolean> PUSH_DOWN_FILTERS =
       ALL.add(Option.flag("pushDownFilters").orElse(true));
   public static final Option<Boolean> USE_SCALAR_INDEX =
@@ -71,6 +74,8 @@ public final class LanceOptions {
                       : Optional.of(value)
                           .filter(text -> text.matches("[1-9]\\d{0,17}"))
                           .map(number -> OptionalLong.of(Long.parseLong(number)))));
+
+  public static final Option<Long> ENDING_VERSION = ALL.add(Option.whole("endingVersion", 1));
 
   public static final Option<Integer> MAX_FILES_PER_TRIGGER =
       ALL.add(Option.integer("maxFilesPerTrigger", 1, MAX_COUNT).orElse(1000));
@@ -115,6 +120,14 @@ public final class LanceOptions {
   public static final Option<Boolean> OVERWRITE_SCHEMA = ALL.add(Option.flag("overwriteSchema"));
   public static final Option<String> REPLACE_WHERE = ALL.add(Option.text("replaceWhere"));
 
+  public static final String DYNAMIC = "dynamic";
+  public static final Option<String> OVERWRITE_MODE =
+      ALL.add(Option.choice("partitionOverwriteMode", List.of("static", DYNAMIC)));
+  public static final Option<String> TXN_APP_ID = ALL.add(Option.text("txnAppId"));
+  public static final Option<Long> TXN_VERSION = ALL.add(Option.whole("txnVersion", 0));
+  public static final Option<Boolean> STABLE_ROW_IDS =
+      ALL.add(Option.flag(TableProperties.STABLE_ROW_IDS).orElse(false));
+
   /** Of searches and of vector indexes. */
   public static final Option<Metric> DISTANCE_TYPE =
       Option.choice("distance_type", List.of(Metric.values()));
@@ -131,19 +144,39 @@ public final class LanceOptions {
     ALL.warnOfTypos(options);
   }
 
-  /** A batch read must refuse {@link #STARTING_VERSION} by itself, and a stream the versions. */
+  /** A stream must refuse the other versions by itself. */
   public static void requireHonouredByRead(Map<String, String> options) {
     DecisiveOptions.checkRead(
         "A Lance read",
         options,
-        Stream.concat(TIME_TRAVEL.stream(), Stream.of(STARTING_VERSION))
+        Stream.concat(TIME_TRAVEL.stream(), Stream.of(STARTING_VERSION, ENDING_VERSION, BRANCH))
             .flatMap(option -> option.keys().stream())
             .toList());
   }
 
   public static void requireHonouredByWrite(Map<String, String> options) {
     DecisiveOptions.checkWrite(
-        "A Lance write", options, List.of(REPLACE_WHERE.key(), OVERWRITE_SCHEMA.key()));
+        "A Lance write",
+        options,
+        Stream.of(
+                REPLACE_WHERE,
+                OVERWRITE_SCHEMA,
+                BRANCH,
+                OVERWRITE_MODE,
+                TXN_APP_ID,
+                TXN_VERSION,
+                STABLE_ROW_IDS)
+            .map(Option::key)
+            .toList());
+  }
+
+  public static void requireHonouredByRowChange(Map<String, String> options) {
+    DecisiveOptions.checkWrite("A DELETE, UPDATE or MERGE", options, List.of());
+  }
+
+  /** Whether they choose the rows that some versions appended, in place of one version's. */
+  public static boolean asksForAppends(Map<String, String> options) {
+    return STARTING_VERSION.given(options).or(() -> ENDING_VERSION.given(options)).isPresent();
   }
 
   /** Also of the options that a write turns out not to need. They may be a table's properties. */
@@ -155,6 +188,8 @@ public final class LanceOptions {
             MAX_BYTES_PER_FILE,
             FORMAT_VERSION,
             MERGE_SCHEMA,
+            OVERWRITE_MODE,
+            STABLE_ROW_IDS,
             OVERWRITE_SCHEMA)
         .forEach(option -> option.check(options));
   }

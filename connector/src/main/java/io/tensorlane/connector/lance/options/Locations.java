@@ -1,8 +1,10 @@
 package io.tensorlane.connector.lance.options;
 
 import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.connector.options.Option;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.lance.TableHandle;
+import io.tensorlane.lance.snapshot.Branches;
 import io.tensorlane.lance.storage.HadoopLocation;
 import io.tensorlane.lance.storage.LocalLocation;
 import io.tensorlane.lance.storage.ObjectStores;
@@ -26,7 +28,7 @@ public final class Locations {
 
   private Locations() {}
 
-  /** The path is the option {@code path}. */
+  /** From the options {@code path} and {@code branch}. */
   public static TableHandle of(SparkSession spark, Map<String, String> options) {
     String path = new CaseInsensitiveStringMap(options).getOrDefault(LanceOptions.PATH, "");
     if (path.isBlank()) {
@@ -34,13 +36,32 @@ public final class Locations {
           "A Lance source needs exactly one path: the table's folder. To read several tables, union"
               + " them.");
     }
-    return of(spark, path, options);
+    return onBranch(of(spark, path, options), options);
   }
 
+  /** The branch that the options name, or else the one that it is. */
+  public static TableHandle onBranch(TableHandle table, Map<String, String> options) {
+    String branch = LanceOptions.BRANCH.find(options).orElse(table.branch());
+    if (branch.equals(table.branch())) {
+      return table;
+    } else if (!table.isMain()) {
+      throw Option.invalid(
+          LanceOptions.BRANCH.key(),
+          branch,
+          "The table is named with the branch '%s'.".formatted(table.branch()));
+    }
+    return table.branches().require(branch);
+  }
+
+  /** A path may be that of a branch's folder. */
   public static TableHandle of(SparkSession spark, String path, Map<String, String> given) {
+    return Branches.atPath(path, table -> folderAt(spark, table, given))
+        .orElseGet(() -> folderAt(spark, path, given));
+  }
+
+  private static TableHandle folderAt(SparkSession spark, String path, Map<String, String> given) {
     SecretOptions.hide(spark.sessionState().conf());
-    Map<String, String> options = SecretOptions.reveal(given);
-    SecretOptions.requireUnlogged(options);
+    Map<String, String> options = SecretOptions.checked(given);
     try {
       Optional<TableLocation> inStore =
           ObjectStores.find(path, StorageOptions.storage(options), () -> hadoop(spark, options));

@@ -21,7 +21,7 @@ public final class SecretOptions {
 
   /** By itself Spark masks only names with secret, token or password in them. */
   private static final String CREDENTIALS =
-      "(?i:storage\\..*(key|credential|headers\\.|proxy_url)|access_key_id|fs\\.(s3a|azure)\\..*key)";
+      "(?i:storage\\..*(key|credential|headers\\.|proxy_url)|headers?\\..*(key|auth|cookie|credential)|access_key_id|fs\\.(s3a|azure)\\..*key)";
 
   private static final String PREFIX = "secret.";
   private static final Pattern MASKED_BY_SPARK = Pattern.compile("(?i)secret|token|password");
@@ -73,6 +73,13 @@ public final class SecretOptions {
     return renamed;
   }
 
+  /** The options to connect with. Throws if Spark has logged one of their secrets. */
+  public static Map<String, String> checked(Map<String, String> given) {
+    Map<String, String> options = reveal(given);
+    requireUnlogged(options);
+    return options;
+  }
+
   /** With each secret under its plain name, and in the place of its stand-in. */
   static Map<String, String> reveal(Map<String, String> options) {
     Map<String, String> revealed = new HashMap<>();
@@ -89,7 +96,7 @@ public final class SecretOptions {
   }
 
   /** Spark logs its starting settings before any of this library runs. */
-  static void requireUnlogged(Map<String, String> options) {
+  private static void requireUnlogged(Map<String, String> options) {
     SparkEnv application = SparkEnv.get();
     if (application == null || !application.conf().getBoolean("spark.eventLog.enabled", false)) {
       return;

@@ -1,5 +1,6 @@
 package io.tensorlane.connector.lance.options;
 
+import io.tensorlane.lance.storage.s3.S3Options;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -24,6 +25,27 @@ public final class StorageOptions {
     Map<String, String> plain = SecretOptions.reveal(Map.of(key, ""));
     return !storage(plain).isEmpty()
         || plain.keySet().stream().anyMatch(name -> name.startsWith("fs.s3a."));
+  }
+
+  /**
+   * The options with those that a catalog hands out, whose credentials take the place of all
+   * others.
+   */
+  public static Map<String, String> withVended(
+      Map<String, String> options, Map<String, String> vended) {
+    Map<String, String> canonical = S3Options.canonical(vended);
+    Map<String, String> all = new HashMap<>(SecretOptions.reveal(options));
+    all.keySet()
+        .removeIf(
+            key ->
+                S3Options.canonical(storage(Map.of(key, ""))).keySet().stream()
+                    .anyMatch(
+                        own ->
+                            canonical.containsKey(own)
+                                || (canonical.containsKey(S3Options.KEY_ID)
+                                    && S3Options.CREDENTIAL_KEYS.contains(own))));
+    vended.forEach((key, value) -> all.put(STORAGE_PREFIX + key, value));
+    return all;
   }
 
   /** The options for Lance's object store. */

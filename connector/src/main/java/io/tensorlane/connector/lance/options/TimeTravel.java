@@ -43,7 +43,7 @@ public final class TimeTravel {
     return new Ref.AsOf(Instant.EPOCH.plus(epochMicros, ChronoUnit.MICROS));
   }
 
-  private static Ref asOf(SQLConf conf, String time) {
+  public static Ref asOf(SQLConf conf, String time) {
     scala.Option<Object> micros =
         DateTimeUtils.stringToTimestamp(
             UTF8String.fromString(time), DateTimeUtils.getZoneId(conf.sessionLocalTimeZone()));

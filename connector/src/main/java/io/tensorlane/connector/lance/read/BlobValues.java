@@ -84,7 +84,7 @@ final class BlobValues implements BlobColumn.Values {
   void load(ArrowData data) {
     places.load(data);
     ColumnarBatch batch = places.asVectors();
-    rowIds = batch.column(1).getLongs(0, batch.numRows());
+    rowIds = batch.column(blobs.takesAddresses() ? 2 : 1).getLongs(0, batch.numRows());
     lengths = new int[batch.numRows()];
     group.clear();
     for (int row = 0; row < lengths.length; row++) {

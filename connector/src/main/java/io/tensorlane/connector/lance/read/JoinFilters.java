@@ -37,9 +37,9 @@ import org.apache.spark.sql.types.IntegralType;
 import scala.Option;
 
 /**
- * Gives a scan of wide rows, or one with a zone map, the keys of a small side that it is joined
- * with. Spark does so only where that side has a filter and is broadcast, which a list of keys or
- * the source of an upsert is not.
+ * Gives a scan of wide rows, or one with partitions or a zone map, the keys of a small side that it
+ * is joined with. Spark does so only where that side has a filter and is broadcast, which a list of
+ * keys or the source of an upsert is not.
  */
 final class JoinFilters extends Rule<LogicalPlan> {
   /** Narrower rows are read as fast as they are looked for. */

@@ -16,6 +16,7 @@ import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.metric.CustomMetric;
@@ -256,6 +257,19 @@ public final class LanceScan
     return readers.hashCode();
   }
 
+  /** The fragments in which it may find rows. */
+  public Snapshot pruned() {
+    return pruned(selection());
+  }
+
+  private Snapshot pruned(Selection selection) {
+    List<Expression> conditions = Selection.concat(selection.filter(), selection.hints());
+    Snapshot part =
+        PartitionPruning.fragmentsOf(
+            NamedRows.fragmentsOf(snapshot, selection.hints()), conditions);
+    return settings.useScalarIndex() ? ZonePruning.fragmentsOf(part, conditions) : part;
+  }
+
   /** Under the settings that Spark uses for files. */
   private Stream<RowSelection> plan(LanceReaderFactory scan) {
     SQLConf conf = spark.sessionState().conf();
@@ -268,12 +282,7 @@ public final class LanceScan
             ? scan.spec()
                 .withFields(Names.of(snapshot.fields()).stream().map(FieldPath::of).toList())
             : scan.spec();
-    Selection selection = scan.selection();
-    Snapshot part = NamedRows.fragmentsOf(snapshot, selection.hints());
-    if (settings.useScalarIndex()) {
-      part = ZonePruning.fragmentsOf(part, Selection.concat(selection.filter(), selection.hints()));
-    }
     return new TaskPlanner(conf.filesMaxPartitionBytes(), conf.filesOpenCostInBytes(), leastTasks)
-        .plan(part, sized).stream();
+        .plan(pruned(scan.selection()), sized).stream();
   }
 }

@@ -13,7 +13,9 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.types.ArrayType;
 
 /** The SQL functions {@code vector_search}, {@code search} and {@code hybrid_search}. */
 public final class SearchFunctions {
@@ -140,11 +142,18 @@ public final class SearchFunctions {
         name,
         arguments -> {
           SparkSession active = SparkSession.active();
+          // lance-spark has the vector where this has the column's name.
+          boolean vectorSecond =
+              Setting.VECTOR_COLUMN.equals(positional.get(1))
+                  && arguments.size() > 1
+                  && !(arguments.get(1) instanceof NamedArgumentExpression)
+                  && arguments.get(1).dataType() instanceof ArrayType;
           SqlArguments given =
               new SqlArguments(
                   active,
                   name,
-                  positional.stream().map(Object::toString).toList(),
+                  (vectorSecond ? List.<Object>of(TABLE, VECTOR, Setting.NUM_RESULTS) : positional)
+                      .stream().map(Object::toString).toList(),
                   named,
                   arguments);
           SearchSettings chosen = SearchSettings.NONE;

@@ -56,7 +56,7 @@ final class AppendCursor {
             .orElseThrow(
                 () ->
                     new UsageException(
-                        "The stream cannot start at version %d of %s: that needs version %d, which does not exist or was vacuumed. The latest is %d."
+                        "The read cannot start at version %d of %s: that needs version %d, which does not exist or was vacuumed. The latest is %d."
                             .formatted(first, history.latest().table(), number, latest)));
     return startingVersion.isPresent() && first > 1
         ? Position.endOf(entry)
@@ -91,7 +91,7 @@ final class AppendCursor {
         break;
       } else {
         throw new UsageException(
-            "The stream reads only appended rows, and %s changed others (%s). Set the option %s to true to skip such versions, or start with a new checkpoint."
+            "This reads only appended rows, and %s changed others (%s). Set the option %s to true to skip such versions, or start after it, in a stream with a new checkpoint."
                 .formatted(next.snapshot().version(), operation, LanceOptions.SKIP_CHANGE_COMMITS));
       }
     }
@@ -118,7 +118,7 @@ final class AppendCursor {
         .orElseThrow(
             () ->
                 new UsageException(
-                    "Version %d of %s was vacuumed before the stream had read it. Start with a new checkpoint, and keep versions for longer than the stream may lag."
+                    "Version %d of %s was vacuumed before it was read. Start later, in a stream with a new checkpoint, and keep versions for longer than a reader may lag."
                         .formatted(number, table)));
   }
 }

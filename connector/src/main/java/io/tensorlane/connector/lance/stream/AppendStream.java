@@ -65,7 +65,7 @@ public final class AppendStream implements MicroBatchStream, SupportsTriggerAvai
                 .ifPresent(
                     given -> {
                       throw new UsageException(
-                          "A stream has no option %s. Use %s."
+                          "A stream or a read of appended rows has no option %s. Use %s."
                               .formatted(given.getKey(), LanceOptions.STARTING_VERSION));
                     }));
   }
@@ -148,6 +148,15 @@ public final class AppendStream implements MicroBatchStream, SupportsTriggerAvai
                     spark, version.getKey().only(version.getValue()), loaded, columns, options)
                     .stream())
         .toArray(InputPartition[]::new);
+  }
+
+  /** All from its starting version to this one, as one batch. */
+  InputPartition[] planUpTo(long version) {
+    lastVersion = version;
+    // An offset ends before a version that changed rows, and asking for the next reports that.
+    Offset end =
+        latestOffset(latestOffset(UNSTARTED, ReadLimit.allAvailable()), ReadLimit.allAvailable());
+    return planInputPartitions(UNSTARTED, end);
   }
 
   @Override

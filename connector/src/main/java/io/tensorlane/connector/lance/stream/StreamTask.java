@@ -46,7 +46,7 @@ record StreamTask(ReadTask rows, StructType stored, StructType wanted) implement
         stored = stored.add(column);
       } else if (!onlyAdded || !column.nullable()) {
         throw new UsageException(
-            "The stream needs the column '%s', which %s does not have: columns were renamed or dropped. Load the stream again, if need be with .schema(...) for the columns that all its versions have."
+            "The read needs the column '%s', which %s does not have: columns were renamed or dropped. Load it again, if need be with .schema(...) for the columns that all its versions have."
                 .formatted(column.name(), part.version()));
       }
     }

@@ -3,85 +3,134 @@ package io.tensorlane.connector.lance.table;
 import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.write.ConditionBinder;
 import io.tensorlane.connector.lance.write.LanceWrite;
+import io.tensorlane.connector.lance.write.ReplacedRows;
 import io.tensorlane.connector.lance.write.RowCondition;
+import io.tensorlane.connector.lance.write.SchemaMerge;
 import io.tensorlane.connector.lance.write.WriteMode;
 import io.tensorlane.connector.lance.write.WriteRequest;
 import io.tensorlane.connector.options.Option;
 import io.tensorlane.format.UsageException;
-import io.tensorlane.format.arrow.Names;
+import io.tensorlane.lance.partition.Partitioning;
 import io.tensorlane.lance.snapshot.Ref;
 import io.tensorlane.lance.snapshot.Snapshot;
-import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.connector.write.SupportsDynamicOverwrite;
 import org.apache.spark.sql.connector.write.SupportsOverwriteV2;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
-import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /**
  * A write in one mode, or in another if Spark asks to remove the table's rows first.
  *
- * @param target the version in which an overwrite by a filter looks for rows, if the table has that
- *     capability
+ * @param target the version in which an overwrite of some rows looks for them, if the table is
+ *     loaded
  */
 record LanceWriteBuilder(
     WriteRequest request, WriteMode truncating, String queryId, Optional<Snapshot> target)
-    implements SupportsOverwriteV2 {
+    implements SupportsOverwriteV2, SupportsDynamicOverwrite {
   LanceWriteBuilder(WriteRequest request, WriteMode truncating, String queryId) {
     this(request, truncating, queryId, Optional.empty());
   }
 
   @Override
   public WriteBuilder truncate() {
-    return new LanceWriteBuilder(request.inMode(truncating), truncating, queryId);
+    return new LanceWriteBuilder(request.inMode(truncating), truncating, queryId, target);
   }
 
   @Override
   public WriteBuilder overwrite(Predicate[] filter) {
     if (replaceWhere().isPresent()) {
       throw replaceWhereMisplaced();
+    } else if (request.isDynamic()) {
+      throw dynamicMisplaced();
     }
-    MatchingRows replaced = MatchingRows.of(SparkSession.active(), target.orElseThrow(), filter);
+    ReplacedRows replaced = MatchingRows.of(SparkSession.active(), target.orElseThrow(), filter);
     RowCondition check = ConditionBinder.of(filter, request.columns());
     return new WriteBuilder() {
       @Override
       public Write build() {
-        return LanceWrite.replacing(target.get().version(), request, check, replaced::find);
+        return LanceWrite.replacing(target.get(), request, Optional.of(check), replaced);
       }
     };
   }
 
+  /** A table without partitions is one partition. */
   @Override
-  public Write build() {
-    return replaceWhere()
-        .map(this::replacing)
-        .orElseGet(() -> LanceWrite.of(request, Optional.empty(), queryId));
+  public WriteBuilder overwriteDynamicPartitions() {
+    if (LanceOptions.OVERWRITE_MODE.given(request.options()).isPresent() && !request.isDynamic()) {
+      throw new UsageException(
+          "The option partitionOverwriteMode is static, but the session or overwritePartitions() asks for dynamic. Leave the option out, or set the session's mode.");
+    }
+    boolean dynamic =
+        replaceWhere().isEmpty() && !Partitioning.of(target.orElseThrow().fields()).isEmpty();
+    return new LanceWriteBuilder(
+            dynamic
+                ? request.withOptions(
+                    Map.of(LanceOptions.OVERWRITE_MODE.key(), LanceOptions.DYNAMIC))
+                : request,
+            truncating,
+            queryId,
+            target)
+        .truncate();
   }
 
-  private Write replacing(String condition) {
-    if (request.mode() != WriteMode.REPLACE && request.mode() != WriteMode.TRUNCATE) {
+  @Override
+  public Write build() {
+    boolean overwrites =
+        request.mode() == WriteMode.REPLACE || request.mode() == WriteMode.TRUNCATE;
+    Optional<String> condition = replaceWhere();
+    if (condition.isPresent() && !overwrites) {
       throw replaceWhereMisplaced();
+    } else if (overwrites && (condition.isPresent() || request.isDynamic())) {
+      return replacing(condition);
+    } else if (request.mode() == WriteMode.APPEND
+        && LanceOptions.MERGE_SCHEMA.get(request.options())) {
+      request
+          .table()
+          .find(Ref.LATEST)
+          .ifPresent(table -> SchemaMerge.before(request, table, /* isAppend= */ true));
     }
+    return LanceWrite.of(request, Optional.empty(), queryId);
+  }
+
+  /** The rows that match the condition, or without one the partitions that get rows. */
+  private Write replacing(Optional<String> condition) {
     SparkSession spark = SparkSession.active();
-    Snapshot table = request.table().find(Ref.LATEST).orElse(null);
-    StructType stored = table == null ? request.columns() : table.columns();
-    RowCondition check = ConditionBinder.of(spark, condition, request.columns(), stored);
-    if (table == null) {
-      return LanceWrite.of(request.inMode(WriteMode.CREATE), Optional.of(check), queryId);
+    if (request.isDynamic()
+        && (condition.isPresent()
+            || LanceOptions.OVERWRITE_SCHEMA.find(request.options()).orElse(false))) {
+      throw dynamicMisplaced();
     }
-    boolean caseSensitive = spark.sessionState().conf().caseSensitiveAnalysis();
-    for (String column : request.columns().fieldNames()) {
-      if (Names.indexOf(List.of(stored.fieldNames()), column, caseSensitive) < 0) {
-        throw new UsageException(
-            "The Lance table %s has no column '%s', and a write with replaceWhere cannot add one. Add it with ALTER TABLE first."
-                .formatted(request.table(), column));
-      }
+    Snapshot found = target.or(() -> request.table().find(Ref.LATEST)).orElse(null);
+    Optional<RowCondition> check =
+        condition.map(
+            sql ->
+                ConditionBinder.of(
+                    spark,
+                    sql,
+                    request.columns(),
+                    found == null ? request.columns() : found.columns()));
+    if (found == null) {
+      return LanceWrite.of(request.inMode(WriteMode.CREATE), check, queryId);
+    } else if (condition.isEmpty() && Partitioning.of(found.fields()).isEmpty()) {
+      throw new UsageException(
+          "The Lance table %s has no partitions, so partitionOverwriteMode=dynamic would replace all its rows. Use replaceWhere, or write it whole with partitionBy and partitionOverwriteMode=static."
+              .formatted(found.table()));
+    } else if (condition.isEmpty()) {
+      found.table().requireFolder("Partitions cannot be replaced in");
     }
+    Snapshot table = SchemaMerge.before(request, found, /* isAppend= */ false);
     return LanceWrite.replacing(
-        table.version(), request, check, MatchingRows.of(spark, table, condition)::find);
+        table,
+        request,
+        check,
+        condition
+            .map(sql -> MatchingRows.of(spark, table, sql))
+            .orElseGet(() -> MatchingRows.ofWrittenPartitions(spark)));
   }
 
   private Optional<String> replaceWhere() {
@@ -98,5 +147,10 @@ record LanceWriteBuilder(
   private static UsageException replaceWhereMisplaced() {
     return new UsageException(
         "The option replaceWhere needs mode(\"overwrite\"), and no other condition.");
+  }
+
+  private static UsageException dynamicMisplaced() {
+    return new UsageException(
+        "partitionOverwriteMode=dynamic replaces the partitions that get rows, and goes with neither a condition nor overwriteSchema.");
   }
 }

@@ -41,9 +41,13 @@ record RowOperation(SparkSession spark, Snapshot table, StructType columns, Comm
     return new DeltaWriteBuilder() {
       @Override
       public DeltaWrite build() {
-        LanceOptions.requireHonouredByWrite(info.options().asCaseSensitiveMap());
+        LanceOptions.requireHonouredByRowChange(info.options().asCaseSensitiveMap());
         return new RowDeltaWrite(
-            table.version(), info.schema(), info.options().asCaseSensitiveMap(), keepsIds());
+            table.version(),
+            info.schema(),
+            info.options().asCaseSensitiveMap(),
+            keepsIds(),
+            command);
       }
     };
   }

@@ -5,6 +5,7 @@ import static org.apache.spark.sql.connector.catalog.TableCapability.BATCH_READ;
 import static org.apache.spark.sql.connector.catalog.TableCapability.BATCH_WRITE;
 import static org.apache.spark.sql.connector.catalog.TableCapability.MICRO_BATCH_READ;
 import static org.apache.spark.sql.connector.catalog.TableCapability.OVERWRITE_BY_FILTER;
+import static org.apache.spark.sql.connector.catalog.TableCapability.OVERWRITE_DYNAMIC;
 import static org.apache.spark.sql.connector.catalog.TableCapability.STREAMING_WRITE;
 import static org.apache.spark.sql.connector.catalog.TableCapability.TRUNCATE;
 
@@ -18,19 +19,24 @@ import io.tensorlane.connector.lance.read.DeclaredSchema;
 import io.tensorlane.connector.lance.read.LanceScan;
 import io.tensorlane.connector.lance.read.LanceScanBuilder;
 import io.tensorlane.connector.lance.read.RowMetadata;
-import io.tensorlane.connector.lance.read.StreamOnlyScan;
 import io.tensorlane.connector.lance.stream.AppendStream;
+import io.tensorlane.connector.lance.stream.AppendsScan;
+import io.tensorlane.connector.lance.write.PartitionTerms;
 import io.tensorlane.connector.lance.write.WriteMode;
 import io.tensorlane.connector.lance.write.WriteRequest;
 import io.tensorlane.connector.scan.DirectScanStrategy;
 import io.tensorlane.format.UsageException;
+import io.tensorlane.lance.TableHandle;
 import io.tensorlane.lance.TableVersion;
+import io.tensorlane.lance.commit.DeletedRows;
 import io.tensorlane.lance.commit.RowDelta;
+import io.tensorlane.lance.partition.Partitioning;
 import io.tensorlane.lance.snapshot.Ref;
 import io.tensorlane.lance.snapshot.Snapshot;
 import io.tensorlane.lance.snapshot.TableProperties;
 import io.tensorlane.lance.write.WrittenFragments;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -47,9 +53,9 @@ import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TruncatableTable;
+import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.ScanBuilder;
-import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.RowLevelOperationBuilder;
 import org.apache.spark.sql.connector.write.RowLevelOperationInfo;
@@ -80,6 +86,15 @@ public final class SparkTable
     TIME_TRAVEL
   }
 
+  /** Who matches the rows of a write to the columns. */
+  public enum Matching {
+    SPARK,
+    /** For {@code mergeSchema}. */
+    WRITER,
+    /** Until a rule has seen the write's options. */
+    UNDECIDED
+  }
+
   private final SparkSession spark;
   private final String name;
   private final SnapshotSource source;
@@ -88,6 +103,7 @@ public final class SparkTable
   private final Access access;
   private final long creatingThread = Thread.currentThread().getId();
   private @Nullable Snapshot snapshot;
+  private Matching matching = Matching.SPARK;
 
   /** With the columns of a version that the source has just given. */
   public SparkTable(SparkSession spark, SnapshotSource source, Snapshot snapshot, Access access) {
@@ -134,6 +150,17 @@ public final class SparkTable
         : Optional.empty();
   }
 
+  public Matching matching() {
+    return matching;
+  }
+
+  public synchronized SparkTable with(Matching other) {
+    SparkTable copy =
+        new SparkTable(spark, name, source, schema, declaresColumns, access, snapshot);
+    copy.matching = other;
+    return copy;
+  }
+
   public Access access() {
     return access;
   }
@@ -145,15 +172,33 @@ public final class SparkTable
 
   /** The version that a scan with these options reads. */
   public Snapshot snapshot(Map<String, String> options) {
-    Ref ref =
-        access == Access.NAMED ? TimeTravel.of(spark.sessionState().conf(), options) : Ref.LATEST;
-    if (ref instanceof Ref.Latest) {
+    if (LanceOptions.asksForAppends(options)) {
+      throw new UsageException(
+          "This needs a whole version of %s, and not the rows from a startingVersion."
+              .formatted(name));
+    }
+    return chosenBy(options);
+  }
+
+  private Snapshot chosenBy(Map<String, String> options) {
+    if (access != Access.NAMED) {
+      if (access == Access.TIME_TRAVEL
+          && !Locations.onBranch(snapshot().table(), options).equals(snapshot().table())) {
+        throw new UsageException(
+            "For a version of a branch, name it as TABLE.branch_NAME, or use load().");
+      }
       return snapshot();
     }
-    Snapshot chosen = source.load(ref);
+    Ref ref = TimeTravel.of(spark.sessionState().conf(), options);
+    TableHandle branch = Locations.onBranch(snapshot().table(), options);
+    boolean same = branch.equals(snapshot().table());
+    if (same && ref instanceof Ref.Latest) {
+      return snapshot();
+    }
+    Snapshot chosen = same ? source.load(ref) : branch.snapshot(ref);
     if (!declaresColumns && !chosen.columns().equals(schema)) {
       throw new UsageException(
-          "The Lance table %s has other columns than the latest. Read it with VERSION AS OF, or with load()."
+          "The Lance table %s has other columns than the latest. Read it with VERSION AS OF, as TABLE.branch_NAME, or with load()."
               .formatted(chosen.version()));
     }
     return chosen;
@@ -175,6 +220,15 @@ public final class SparkTable
   }
 
   @Override
+  public Transform[] partitioning() {
+    // A stream's sink may not exist yet.
+    return access == Access.DECLARED
+        ? new Transform[0]
+        : PartitionTerms.inSpark(
+            Partitioning.of(loadable().map(Snapshot::fields).orElse(List.of())));
+  }
+
+  @Override
   public Map<String, String> properties() {
     Map<String, String> properties =
         loadable().map(table -> TableProperties.of(table.schema())).orElseGet(HashMap::new);
@@ -189,13 +243,16 @@ public final class SparkTable
       case DECLARED ->
           Set.of(BATCH_READ, MICRO_BATCH_READ, STREAMING_WRITE, TRUNCATE, ACCEPT_ANY_SCHEMA);
       case NAMED ->
-          Set.of(
-              BATCH_READ,
-              MICRO_BATCH_READ,
-              BATCH_WRITE,
-              STREAMING_WRITE,
-              TRUNCATE,
-              OVERWRITE_BY_FILTER);
+          matching == Matching.SPARK
+              ? Set.of(
+                  BATCH_READ,
+                  MICRO_BATCH_READ,
+                  BATCH_WRITE,
+                  STREAMING_WRITE,
+                  TRUNCATE,
+                  OVERWRITE_BY_FILTER,
+                  OVERWRITE_DYNAMIC)
+              : Set.of(BATCH_READ, BATCH_WRITE, OVERWRITE_DYNAMIC, ACCEPT_ANY_SCHEMA);
     };
   }
 
@@ -219,11 +276,12 @@ public final class SparkTable
     SessionHooks.addStrategy(new DirectScanStrategy());
     Map<String, String> options = given.asCaseSensitiveMap();
     LanceOptions.requireHonouredByRead(options);
-    Function<StructType, MicroBatchStream> streams =
-        columns -> new AppendStream(spark, snapshot(), columns, options);
-    return LanceOptions.STARTING_VERSION.given(options).isPresent()
-        ? new StreamOnlyScan(schema, streams)
-        : new LanceScanBuilder(spark, snapshot(options), schema, options, streams);
+    Snapshot read = chosenBy(options);
+    Function<StructType, AppendStream> streams =
+        columns -> new AppendStream(spark, read, columns, options);
+    return LanceOptions.asksForAppends(options)
+        ? new AppendsScan(read, schema, options, streams)
+        : new LanceScanBuilder(spark, read, schema, options, streams::apply);
   }
 
   @Override
@@ -238,7 +296,9 @@ public final class SparkTable
           WriteMode.REPLACE,
           info.queryId());
     }
-    Snapshot target = target();
+    Snapshot named = target();
+    TableHandle branch = Locations.onBranch(named.table(), options);
+    Snapshot target = branch.equals(named.table()) ? named : branch.latest();
     return new LanceWriteBuilder(
         new WriteRequest(target.table(), info.schema(), WriteMode.APPEND, options),
         WriteMode.TRUNCATE,
@@ -257,15 +317,17 @@ public final class SparkTable
   public boolean truncateTable() {
     // A view may hold an earlier version.
     Snapshot latest = target().table().latest();
+    DeletedRows all = MatchingRows.of(spark, latest, new Predicate[0]).findIn(latest, Set.of());
     latest
         .table()
         .commit(
             new RowDelta(
                 latest.version(),
-                MatchingRows.of(spark, latest, new Predicate[0]).find(),
+                all,
                 Optional.empty(),
                 WrittenFragments.NONE,
-                /* exclusive= */ false));
+                /* exclusive= */ false),
+            Map.of("numDeletedRows", all.count()));
     return true;
   }
 
@@ -276,6 +338,7 @@ public final class SparkTable
         || (other instanceof SparkTable table
             && name.equals(table.name)
             && schema.equals(table.schema)
+            && (matching == Matching.UNDECIDED) == (table.matching == Matching.UNDECIDED)
             && loadedVersion().isPresent()
             && loadedVersion().equals(table.loadedVersion()));
   }

@@ -1,11 +1,12 @@
 package io.tensorlane.connector.lance.table;
 
+import io.tensorlane.connector.interop.Callers;
 import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.options.StorageOptions;
 import io.tensorlane.connector.lance.write.LanceWrite;
+import io.tensorlane.connector.lance.write.PartitionTerms;
 import io.tensorlane.connector.lance.write.WriteMode;
 import io.tensorlane.connector.lance.write.WriteRequest;
-import io.tensorlane.format.UsageException;
 import io.tensorlane.lance.TableHandle;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,6 +16,7 @@ import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
@@ -28,7 +30,6 @@ public final class StagedSparkTable implements SupportsWrite, StagedTable {
           TableCatalog.PROP_EXTERNAL,
           TableCatalog.PROP_LOCATION,
           TableCatalog.PROP_IS_MANAGED_LOCATION);
-  private static final String STABLE_ROW_IDS = "enable_stable_row_ids";
 
   private final WriteRequest request;
   private final Runnable onCommit;
@@ -48,18 +49,26 @@ public final class StagedSparkTable implements SupportsWrite, StagedTable {
 
   /** The write of a CREATE or REPLACE, which Spark gives its OPTIONS among its properties. */
   public static WriteRequest definition(
-      TableHandle table, StructType columns, WriteMode mode, Map<String, String> properties) {
+      TableHandle table,
+      StructType columns,
+      Transform[] partitions,
+      WriteMode mode,
+      Map<String, String> properties) {
     // OPTIONS come with and without the prefix. They shape this write alone, and may be secrets.
     Map<String, String> kept = new HashMap<>(properties);
     kept.keySet()
         .removeIf(
             key ->
                 isSparksOrSecret(key) || properties.containsKey(TableCatalog.OPTION_PREFIX + key));
-    // A property may have any name, but this one of lance-spark's would change the table's kind.
-    Map<String, String> options = new HashMap<>(optionsAmong(properties));
-    options.putIfAbsent(STABLE_ROW_IDS, properties.getOrDefault(STABLE_ROW_IDS, ""));
-    LanceOptions.requireHonouredByWrite(options);
-    return new WriteRequest(table, columns, mode, properties, Optional.of(kept));
+    LanceOptions.requireHonouredByWrite(optionsAmong(properties));
+    return new WriteRequest(
+        table,
+        columns,
+        mode,
+        properties,
+        Optional.of(kept),
+        Optional.of(PartitionTerms.of(partitions))
+            .filter(terms -> !terms.isEmpty() || !Callers.isInSaveAsTable()));
   }
 
   /** Whether a property is one that the Lance table must not keep. */
@@ -72,12 +81,6 @@ public final class StagedSparkTable implements SupportsWrite, StagedTable {
   /** A table's OPTIONS, without their prefix. */
   public static Map<String, String> optionsAmong(Map<String, String> properties) {
     return LanceOptions.under(TableCatalog.OPTION_PREFIX, properties);
-  }
-
-  public static UsageException partitioned() {
-    return new UsageException(
-        "A Lance table cannot be partitioned: it is one folder of fragments, and a filter on any"
-            + " column is pushed down. Leave out partitionBy or PARTITIONED BY.");
   }
 
   @Override
@@ -101,8 +104,11 @@ public final class StagedSparkTable implements SupportsWrite, StagedTable {
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
     planned = true;
     LanceOptions.requireHonouredByWrite(info.options().asCaseSensitiveMap());
+    WriteRequest write = request.withOptions(info.options().asCaseSensitiveMap());
+    // Only a statement that spells out the table's definition is sure to mean all its rows.
+    boolean defines = request.properties().isPresent() && !Callers.isInSaveAsTable();
     return new LanceWriteBuilder(
-        request.withOptions(info.options().asCaseSensitiveMap()),
+        defines ? write : write.withSessionsOverwriteMode(),
         request.mode() == WriteMode.APPEND ? WriteMode.REPLACE : request.mode(),
         info.queryId());
   }

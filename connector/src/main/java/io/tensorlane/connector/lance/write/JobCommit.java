@@ -2,6 +2,7 @@ package io.tensorlane.connector.lance.write;
 
 import io.tensorlane.lance.TableHandle;
 import io.tensorlane.lance.commit.Change;
+import java.util.Map;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 
 /** The end of a write. Once the table has the change, only it can tell whether the files may go. */
@@ -13,9 +14,9 @@ final class JobCommit {
     this.table = table;
   }
 
-  void commit(Change change) {
+  void commit(Change change, Map<String, Long> metrics) {
     handedOver = true;
-    table.commit(change);
+    table.commit(change, metrics);
   }
 
   void abort(WriterCommitMessage[] tasks) {

@@ -2,6 +2,8 @@ package io.tensorlane.connector.lance.write;
 
 import io.tensorlane.lance.commit.DeletedRows;
 import io.tensorlane.lance.datafile.Page;
+import io.tensorlane.lance.partition.Partition;
+import io.tensorlane.lance.partition.Partitioning;
 import io.tensorlane.lance.write.FileSpec;
 import io.tensorlane.lance.write.TaskWriter;
 import io.tensorlane.lance.write.WrittenFragments;
@@ -9,12 +11,14 @@ import io.tensorlane.serializer.arrow.BatchBuilder;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.List;
+import java.util.Set;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.TaskContext;
 import org.apache.spark.executor.OutputMetrics;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DataWriter;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.jspecify.annotations.Nullable;
 
 /** Collects one task's rows into batches, and hands them to Lance. */
 public final class LanceDataWriter implements DataWriter<InternalRow> {
@@ -35,6 +39,8 @@ public final class LanceDataWriter implements DataWriter<InternalRow> {
   private final long batchBytes;
   private final TaskWriter fragments;
   private final BatchBuilder batch;
+  private final @Nullable PartitionSorter sorter;
+  private @Nullable Partition partition;
   private int rowLimit;
 
   LanceDataWriter(LanceWriterFactory plan) {
@@ -48,14 +54,49 @@ public final class LanceDataWriter implements DataWriter<InternalRow> {
     batchBytes =
         Math.min(plan.batchRows() > 0 ? MAX_BATCH_BYTES : byDefault, plan.files().maxBytes());
     rowLimit = Math.min(batchRows, fragments.rowsLeftInFile());
+    Partitioning partitioning = Partitioning.of(fields);
+    // Without its mark a fragment is always read, as another client's is.
+    sorter =
+        partitioning.isEmpty() || plan.files().table().folder().isEmpty()
+            ? null
+            : new PartitionSorter(
+                partitioning, plan.columns(), plan.rules().caseSensitive(), this::append);
   }
 
   @Override
   public void write(InternalRow row) throws IOException {
+    if (sorter == null) {
+      append(row);
+    } else {
+      sorter.add(row);
+    }
+  }
+
+  private void append(Partition next, InternalRow row) throws IOException {
+    if (!next.equals(partition)) {
+      partition = next;
+      try {
+        flush();
+        fragments.startPartition(next);
+      } catch (InterruptedException e) {
+        throw interrupted();
+      }
+      rowLimit = Math.min(batchRows, fragments.rowsLeftInFile());
+    }
+    append(row);
+  }
+
+  private void flush() throws InterruptedException {
+    if (batch.rows() > 0) {
+      fragments.write(batch.statistics(), batch::take);
+    }
+  }
+
+  private void append(InternalRow row) throws IOException {
     batch.append(row);
     if (batch.rows() >= rowLimit || batch.bytes() >= batchBytes) {
       try {
-        fragments.write(batch.statistics(), batch::take);
+        flush();
       } catch (InterruptedException e) {
         throw interrupted();
       }
@@ -65,14 +106,17 @@ public final class LanceDataWriter implements DataWriter<InternalRow> {
 
   @Override
   public WriterCommitMessage commit() throws IOException {
-    return new TaskCommit(finish(), new DeletedRows(), false);
+    WrittenFragments written = finish();
+    return new TaskCommit(
+        written, new DeletedRows(), 0, sorter == null ? Set.of() : sorter.partitions());
   }
 
   public WrittenFragments finish() throws IOException {
     try {
-      if (batch.rows() > 0) {
-        fragments.write(batch.statistics(), batch::take);
+      if (sorter != null) {
+        sorter.finish();
       }
+      flush();
       // The driver no longer listens to a task that it has killed, so nobody else would remove its
       // files.
       WrittenFragments written = fragments.finish(TaskContext.get()::killTaskIfInterrupted);
@@ -93,7 +137,8 @@ public final class LanceDataWriter implements DataWriter<InternalRow> {
 
   @Override
   public void close() {
-    try (fragments) {
+    try (fragments;
+        sorter) {
       batch.close();
     }
   }

@@ -1,14 +1,19 @@
 package io.tensorlane.connector.lance.write;
 
+import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.lance.TableHandle;
-import io.tensorlane.lance.TableVersion;
 import io.tensorlane.lance.commit.Change;
 import io.tensorlane.lance.commit.DeletedRows;
 import io.tensorlane.lance.commit.RowDelta;
 import io.tensorlane.lance.commit.StreamBatch;
+import io.tensorlane.lance.partition.Partitioning;
+import io.tensorlane.lance.snapshot.Snapshot;
+import io.tensorlane.lance.write.FileSpec;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
 import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
@@ -20,28 +25,34 @@ import org.jspecify.annotations.Nullable;
 
 /** A write of rows: one commit, or one for each batch of a stream. */
 public final class LanceWrite implements Write, BatchWrite, StreamingWrite {
-  private final WriteMode mode;
-
-  /** The version after which no other job may have added rows. */
-  private final @Nullable TableVersion scanned;
-
+  private final WriteRequest request;
   private final WritePlanner.Plan plan;
   private final Optional<RowCondition> condition;
+  private final @Nullable Basis basis;
+  private final Optional<WriteId> id;
   private final String queryId;
   private JobCommit job;
 
+  /**
+   * The version that a write rests on, and after which no other job may have added rows that count.
+   *
+   * @param replaced null for an append, for which all rows count
+   */
+  private record Basis(Snapshot table, @Nullable ReplacedRows replaced, boolean isMerge) {}
+
   private LanceWrite(
-      WriteMode mode,
-      @Nullable TableVersion scanned,
+      WriteRequest request,
       WritePlanner.Plan plan,
       Optional<RowCondition> condition,
+      @Nullable Basis basis,
       String queryId) {
-    this.mode = mode;
-    this.scanned = scanned;
+    this.request = request;
     this.plan = plan;
     this.condition = condition;
+    this.basis = basis;
+    this.id = WriteId.of(request.options());
     this.queryId = queryId;
-    this.job = new JobCommit(table());
+    this.job = new JobCommit(request.table());
   }
 
   /**
@@ -50,21 +61,21 @@ public final class LanceWrite implements Write, BatchWrite, StreamingWrite {
    */
   public static LanceWrite of(
       WriteRequest request, Optional<RowCondition> condition, String queryId) {
-    return new LanceWrite(
-        request.mode(), null, new WritePlanner(request).plan(), condition, queryId);
+    return new LanceWrite(request, new WritePlanner(request).plan(), condition, null, queryId);
   }
 
-  /** An overwrite of the rows that match a condition, which are looked for at the commit. */
+  /** An overwrite of some rows, which are looked for at the commit. */
   public static LanceWrite replacing(
-      TableVersion scanned,
+      Snapshot scanned,
       WriteRequest request,
-      RowCondition condition,
-      Supplier<DeletedRows> matching) {
-    return conditional(
-        scanned,
-        LanceWriterFactory.forAppend(request, scanned.layout()),
-        Optional.of(condition),
-        matching);
+      Optional<RowCondition> condition,
+      ReplacedRows replaced) {
+    return new LanceWrite(
+        request,
+        WritePlanner.withoutNewColumns(request, scanned.version().layout()),
+        condition,
+        new Basis(scanned, replaced, false),
+        "");
   }
 
   /** Commits a table without rows. */
@@ -72,13 +83,13 @@ public final class LanceWrite implements Write, BatchWrite, StreamingWrite {
     of(request, Optional.empty(), "").commit(new WriterCommitMessage[0]);
   }
 
-  public boolean isPlainAppend() {
-    return mode == WriteMode.APPEND && scanned == null;
+  public boolean isPlainAppendTo(TableHandle table) {
+    return request.mode() == WriteMode.APPEND && basis == null && request.table().equals(table);
   }
 
   /** This append, for a statement that has read a version of its table. */
-  public LanceWrite afterReading(TableVersion scanned) {
-    return conditional(scanned, plan.writers(), condition, DeletedRows::new);
+  public LanceWrite afterReading(Snapshot scanned, boolean isMerge) {
+    return new LanceWrite(request, plan, condition, new Basis(scanned, null, isMerge), "");
   }
 
   @Override
@@ -88,8 +99,13 @@ public final class LanceWrite implements Write, BatchWrite, StreamingWrite {
 
   @Override
   public StreamingWrite toStreaming() {
-    if (condition.isPresent()) {
-      throw new UsageException("A stream has no option replaceWhere. Use it in foreachBatch.");
+    if (condition.isPresent() || id.isPresent() || request.isDynamic()) {
+      throw new UsageException(
+          "A stream has no option %s. Use it in foreachBatch."
+              .formatted(
+                  condition.isPresent()
+                      ? LanceOptions.REPLACE_WHERE
+                      : id.isPresent() ? LanceOptions.TXN_APP_ID : LanceOptions.OVERWRITE_MODE));
     }
     return this;
   }
@@ -101,7 +117,7 @@ public final class LanceWrite implements Write, BatchWrite, StreamingWrite {
 
   @Override
   public StreamingDataWriterFactory createStreamingWriterFactory(PhysicalWriteInfo info) {
-    job = new JobCommit(table());
+    job = new JobCommit(request.table());
     return plan.writers();
   }
 
@@ -113,12 +129,12 @@ public final class LanceWrite implements Write, BatchWrite, StreamingWrite {
 
   @Override
   public void commit(WriterCommitMessage[] tasks) {
-    job.commit(change(tasks));
+    commit(TaskCommit.of(tasks), change -> id.map(once -> once.of(change)).orElse(change));
   }
 
   @Override
   public void commit(long epoch, WriterCommitMessage[] tasks) {
-    job.commit(new StreamBatch(change(tasks), queryId, epoch));
+    commit(TaskCommit.of(tasks), change -> new StreamBatch(change, queryId, epoch));
   }
 
   @Override
@@ -134,32 +150,51 @@ public final class LanceWrite implements Write, BatchWrite, StreamingWrite {
   @Override
   public String toString() {
     return "LanceWrite(%s, %s)"
-        .formatted(table(), scanned == null ? mode : "after reading version " + scanned.number());
+        .formatted(
+            request.table(),
+            basis == null
+                ? request.mode()
+                : "after reading version " + basis.table.version().number());
   }
 
-  /** It conflicts if another job has added rows to the version that it read. */
-  private static LanceWrite conditional(
-      TableVersion scanned,
-      LanceWriterFactory writers,
-      Optional<RowCondition> condition,
-      Supplier<DeletedRows> replaced) {
-    return new LanceWrite(
-        WriteMode.APPEND,
-        scanned,
-        new WritePlanner.Plan(
-            writers,
-            (files, written) ->
-                new RowDelta(
-                    scanned, replaced.get(), Optional.of(files), written, /* exclusive= */ true)),
-        condition,
-        "");
-  }
-
-  private Change change(WriterCommitMessage[] tasks) {
-    return plan.change().apply(plan.writers().files(), TaskCommit.of(tasks).written);
-  }
-
-  private TableHandle table() {
-    return plan.writers().files().table();
+  private void commit(TaskCommit all, UnaryOperator<Change> once) {
+    FileSpec files = plan.writers().files();
+    // Delta's names.
+    Map<String, Long> metrics =
+        new HashMap<>(
+            Map.of(
+                "numOutputRows",
+                all.written.rows(),
+                "numFiles",
+                (long) all.written.fragmentCount(),
+                "numOutputBytes",
+                all.written.bytes()));
+    if (basis == null) {
+      job.commit(once.apply(plan.change().apply(files, all.written)), metrics);
+      return;
+    }
+    ReplacedRows replaced = basis.replaced;
+    DeletedRows deleted =
+        replaced == null ? new DeletedRows() : replaced.findIn(basis.table, all.partitions());
+    metrics.putAll(
+        basis.isMerge
+            ? RowDeltaWrite.mergeMetrics(all.written.rows(), 0, 0)
+            : replaced == null ? Map.of() : Map.of("numDeletedRows", deleted.count()));
+    // Jobs that replace different partitions leave each other alone.
+    boolean partitioned = !Partitioning.of(basis.table.fields()).isEmpty();
+    job.commit(
+        once.apply(
+            new RowDelta(
+                basis.table.version(),
+                deleted,
+                Optional.of(files),
+                all.written,
+                /* exclusive= */ true,
+                added ->
+                    replaced == null
+                        || !partitioned
+                        || !added.columns().equals(basis.table.columns())
+                        || replaced.findIn(added, all.partitions()).count() > 0)),
+        metrics);
   }
 }

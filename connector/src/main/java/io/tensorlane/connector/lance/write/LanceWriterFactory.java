@@ -1,8 +1,8 @@
 package io.tensorlane.connector.lance.write;
 
-import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.format.arrow.Names;
+import io.tensorlane.lance.TableHandle;
 import io.tensorlane.lance.TableVersion;
 import io.tensorlane.lance.snapshot.TableLayout;
 import io.tensorlane.lance.write.Dictionaries;
@@ -11,6 +11,7 @@ import io.tensorlane.lance.write.RewriteCheck;
 import io.tensorlane.serializer.arrow.WriteRules;
 import java.util.List;
 import java.util.Map;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DataWriter;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
@@ -33,7 +34,9 @@ public record LanceWriterFactory(
                   Names.of(layout.schema().getFields()),
                   List.of(columns.fieldNames())));
     }
-    return forAppend(new WriteRequest(version.table(), columns, WriteMode.APPEND, options), layout);
+    return WritePlanner.withoutNewColumns(
+            new WriteRequest(version.table(), columns, WriteMode.APPEND, options), layout)
+        .writers();
   }
 
   /** For files that hold only these columns, which the table does not have yet. */
@@ -49,11 +52,13 @@ public record LanceWriterFactory(
         .columns(RewriteCheck.run(version, List.of(columns.fieldNames())::contains));
   }
 
-  /** For the table's columns, and no new ones. */
-  static LanceWriterFactory forAppend(WriteRequest request, TableLayout layout) {
-    return new WritePlanner(request.withOptions(Map.of(LanceOptions.MERGE_SCHEMA.key(), "false")))
-        .append(layout)
-        .writers();
+  /**
+   * For files that hold these fields, which are to take the place of the columns of their names.
+   */
+  static LanceWriterFactory forFields(
+      TableHandle table, TableLayout layout, StructType columns, List<Field> fields) {
+    return new WritePlanner(new WriteRequest(table, columns, WriteMode.APPEND, Map.of()))
+        .inOneFile(layout, fields);
   }
 
   /** With the layout that suits any lists, and a single batch for any dictionary. */

@@ -54,8 +54,6 @@ final class NewColumns {
   static void requireName(String name, boolean taken) {
     if (RESERVED.contains(name.toLowerCase(Locale.ROOT))) {
       throw refused(name, "Lance keeps that name for itself");
-    } else if (name.contains(".")) {
-      throw refused(name, "Lance allows no dot in a column's name");
     }
     requireFieldName(name, name, taken);
   }

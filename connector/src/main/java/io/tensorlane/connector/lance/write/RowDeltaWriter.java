@@ -6,6 +6,7 @@ import io.tensorlane.lance.commit.DeletedRows;
 import io.tensorlane.lance.write.RowLineage;
 import io.tensorlane.lance.write.WrittenFragments;
 import java.io.IOException;
+import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -26,7 +27,7 @@ final class RowDeltaWriter implements DeltaWriter<InternalRow> {
   private final @Nullable LanceDataWriter moved;
 
   private final LongStream.Builder movedIds = LongStream.builder();
-  private boolean inserted;
+  private long updatedRows;
 
   /** Null for a statement that only deletes. */
   RowDeltaWriter(@Nullable LanceWriterFactory writers, boolean keepsIds) {
@@ -44,6 +45,7 @@ final class RowDeltaWriter implements DeltaWriter<InternalRow> {
   public void update(InternalRow metadata, InternalRow address, InternalRow row)
       throws IOException {
     delete(metadata, address);
+    updatedRows++;
     if (moved == null) {
       requireNonNull(rows).write(row);
     } else {
@@ -54,7 +56,6 @@ final class RowDeltaWriter implements DeltaWriter<InternalRow> {
 
   @Override
   public void insert(InternalRow row) throws IOException {
-    inserted = true;
     requireNonNull(rows).write(row);
   }
 
@@ -66,7 +67,8 @@ final class RowDeltaWriter implements DeltaWriter<InternalRow> {
             : RowLineage.withIds(moved.finish(), movedIds.build().toArray());
     try {
       WrittenFragments others = rows == null ? WrittenFragments.NONE : rows.finish();
-      return new TaskCommit(WrittenFragments.of(Stream.of(updated, others)), deleted, inserted);
+      return new TaskCommit(
+          WrittenFragments.of(Stream.of(updated, others)), deleted, updatedRows, Set.of());
     } catch (IOException | RuntimeException e) {
       updated.discard(requireNonNull(writers).files().table());
       throw e;

@@ -1,10 +1,14 @@
 package io.tensorlane.connector.lance.write;
 
 import io.tensorlane.lance.commit.DeletedRows;
+import io.tensorlane.lance.partition.Partition;
 import io.tensorlane.lance.write.WrittenFragments;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.jspecify.annotations.Nullable;
 
@@ -15,13 +19,22 @@ final class TaskCommit implements WriterCommitMessage {
   final WrittenFragments written;
   final DeletedRows deleted;
 
-  /** In a MERGE, whether some of the written rows replace none. */
-  final boolean inserted;
+  /** The written rows that take the place of deleted ones. */
+  final long updatedRows;
 
-  TaskCommit(WrittenFragments written, DeletedRows deleted, boolean inserted) {
+  /** The parts of each partition that got rows. */
+  private final ArrayList<String[]> partitions = new ArrayList<>();
+
+  TaskCommit(
+      WrittenFragments written, DeletedRows deleted, long updatedRows, Set<Partition> partitions) {
     this.written = written;
     this.deleted = deleted;
-    this.inserted = inserted;
+    this.updatedRows = updatedRows;
+    partitions.forEach(partition -> this.partitions.add(partition.parts().toArray(String[]::new)));
+  }
+
+  Set<Partition> partitions() {
+    return partitions.stream().map(Partition::of).collect(Collectors.toSet());
   }
 
   /** Spark gives null for a task that did not finish. */
@@ -33,6 +46,7 @@ final class TaskCommit implements WriterCommitMessage {
     return new TaskCommit(
         WrittenFragments.of(all.stream().map(task -> task.written)),
         deleted,
-        all.stream().anyMatch(task -> task.inserted));
+        all.stream().mapToLong(task -> task.updatedRows).sum(),
+        all.stream().flatMap(task -> task.partitions().stream()).collect(Collectors.toSet()));
   }
 }

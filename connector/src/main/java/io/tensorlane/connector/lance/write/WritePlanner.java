@@ -14,7 +14,9 @@ import io.tensorlane.lance.commit.Create;
 import io.tensorlane.lance.commit.Overwrite;
 import io.tensorlane.lance.datafile.FormatVersion;
 import io.tensorlane.lance.jni.ArrowMemory;
+import io.tensorlane.lance.partition.Partitioning;
 import io.tensorlane.lance.snapshot.Ref;
+import io.tensorlane.lance.snapshot.Snapshot;
 import io.tensorlane.lance.snapshot.TableLayout;
 import io.tensorlane.lance.snapshot.TableProperties;
 import io.tensorlane.lance.workaround.FieldIds;
@@ -77,6 +79,12 @@ final class WritePlanner {
                 caseSensitive);
   }
 
+  /** An append that fails on a column which the table lacks. */
+  static Plan withoutNewColumns(WriteRequest request, TableLayout layout) {
+    return new WritePlanner(request.withOptions(Map.of(LanceOptions.MERGE_SCHEMA.key(), "false")))
+        .append(layout);
+  }
+
   Plan plan() {
     boolean keepsColumns = request.mode() == WriteMode.REPLACE && !overwriteSchema.orElse(true);
     return switch (keepsColumns ? WriteMode.TRUNCATE : request.mode()) {
@@ -93,16 +101,7 @@ final class WritePlanner {
       case TRUNCATE ->
           table.layout().map(this::truncate).orElseGet(() -> replace(inVacantFolder()));
       case REPLACE ->
-          replace(
-              table
-                  .find(Ref.LATEST)
-                  .map(
-                      old ->
-                          newTable(
-                              overwriteSchema.isEmpty()
-                                  ? fieldsOver(old.schema())
-                                  : fieldsOf(given)))
-                  .orElseGet(this::inVacantFolder));
+          replace(table.find(Ref.LATEST).map(this::over).orElseGet(this::inVacantFolder));
       case CREATE, CREATE_IF_ABSENT ->
           new Plan(
               table.exists() ? newTable(fieldsOf(given)) : inVacantFolder(),
@@ -114,6 +113,7 @@ final class WritePlanner {
   /** A column that is not given is left out of the files, and Lance reads it as null. */
   Plan append(TableLayout layout) {
     List<Field> stored = layout.schema().getFields();
+    Partitioning partitioning = requirePartitionsOf(layout);
     List<String> names = Names.of(stored);
     BitSet present = new BitSet();
     List<StructField> extra = new ArrayList<>();
@@ -131,10 +131,13 @@ final class WritePlanner {
     }
     ColumnStorage.of(options).requireSameAs(stored, table, caseSensitive);
     List<Field> added = NewColumns.forTable(layout, extra, caseSensitive);
-    // One that cannot be null stays in, for the check of the rows to refuse.
+    // One that cannot be null stays in, for the check of the rows to refuse, and so does a
+    // partition column, for its mark.
     Stream<Field> kept =
         IntStream.range(0, stored.size())
-            .filter(i -> present.get(i) || !stored.get(i).isNullable())
+            .filter(
+                i ->
+                    present.get(i) || !stored.get(i).isNullable() || partitioning.has(names.get(i)))
             .mapToObj(stored::get);
     return new Plan(
         writers(
@@ -152,12 +155,21 @@ final class WritePlanner {
   /** The given ones have their stored names. */
   LanceWriterFactory columns(TableLayout layout) {
     List<String> names = List.of(given.fieldNames());
+    names.stream()
+        .filter(Partitioning.of(layout.fields())::has)
+        .findAny()
+        .ifPresent(
+            column -> {
+              throw new UsageException(
+                  "Column '%s' partitions %s, so its rows must move when it changes. Use UPDATE."
+                      .formatted(column, table));
+            });
     return inOneFile(
         layout, layout.fields().stream().filter(field -> names.contains(field.getName())).toList());
   }
 
   /** A fragment takes one file for some of its columns, however large. */
-  private LanceWriterFactory inOneFile(TableLayout layout, List<Field> columns) {
+  LanceWriterFactory inOneFile(TableLayout layout, List<Field> columns) {
     return writers(
         new FileSpec(
             table, new Schema(columns), layout.format(), Integer.MAX_VALUE, FileSpec.NO_BYTE_LIMIT),
@@ -223,16 +235,76 @@ final class WritePlanner {
     return ColumnStorage.of(sizes).only(plainArrays, caseSensitive).applyTo(given, caseSensitive);
   }
 
+  private Partitioning requirePartitionsOf(TableLayout layout) {
+    Partitioning partitioning = Partitioning.of(layout.fields());
+    if (request
+        .partitionBy()
+        .filter(terms -> !partitioning.isGivenBy(terms, caseSensitive))
+        .isPresent()) {
+      throw new UsageException(
+          "The Lance table %s %s, and this write cannot change that to %s. Leave out partitionBy, or overwrite the whole table."
+              .formatted(
+                  table,
+                  partitioning.isEmpty()
+                      ? "has no partitions"
+                      : "is partitioned by " + partitioning,
+                  request.partitionBy().get().stream().map(Partitioning.Term::column).toList()));
+    }
+    return partitioning;
+  }
+
+  /** Unless others are given, the table keeps the partitions whose columns it keeps. */
+  private LanceWriterFactory over(Snapshot old) {
+    List<Field> fields = overwriteSchema.isEmpty() ? fieldsOver(old.schema()) : fieldsOf(given);
+    List<Partitioning.Term> kept =
+        Partitioning.of(overwriteSchema.isEmpty() ? old.fields() : List.of()).terms().stream()
+            .filter(
+                term -> {
+                  int index = Names.indexOf(Names.of(fields), term.column(), caseSensitive);
+                  return index >= 0
+                      && term.transform().suits(SparkSchemas.typeOf(fields.get(index)));
+                })
+            .toList();
+    boolean stable = old.hasStableRowIds();
+    if (wantsStableRowIds() && !stable) {
+      throw new UsageException(
+          "The Lance table %s has no stable row ids, and only a new table can get them."
+              .formatted(table));
+    }
+    return newTable(fields, request.partitionBy().orElse(kept), stable);
+  }
+
+  private boolean wantsStableRowIds() {
+    return LanceOptions.STABLE_ROW_IDS.get(options);
+  }
+
   private LanceWriterFactory newTable(List<Field> fields) {
-    Map<String, String> metadata =
-        TableProperties.withProperties(Map.of(), request.properties().orElse(Map.of()));
+    return newTable(fields, request.partitionBy().orElse(List.of()), wantsStableRowIds());
+  }
+
+  private LanceWriterFactory newTable(
+      List<Field> fields, List<Partitioning.Term> partitionBy, boolean stableRowIds) {
+    if (!partitionBy.isEmpty()) {
+      table.requireFolder("Partitions cannot be recorded for");
+      if (stableRowIds) {
+        throw new UsageException(
+            "The Lance table %s cannot have both partitions and stable row ids.".formatted(table));
+      }
+    }
+    Map<String, String> properties = new HashMap<>(request.properties().orElse(Map.of()));
+    if (wantsStableRowIds()) {
+      properties.put(TableProperties.STABLE_ROW_IDS, "true");
+    }
     return writers(
-        new Schema(FieldIds.number(fields, 0), metadata),
+        new Schema(
+            FieldIds.number(Partitioning.apply(partitionBy, fields, caseSensitive), 0),
+            TableProperties.withProperties(Map.of(), properties)),
         LanceOptions.FORMAT_VERSION.get(options),
         Map.of());
   }
 
   private Plan truncate(TableLayout layout) {
+    requirePartitionsOf(layout);
     Schema schema =
         new Schema(FieldIds.number(layout.fields(), 0), layout.schema().getCustomMetadata());
     return new Plan(

@@ -39,9 +39,12 @@ final class AuthHandler implements HttpHandler {
     Exchange request = new Exchange(exchange);
     Matcher credential = CREDENTIAL.matcher(request.header("Authorization").orElse(""));
     String given = credential.find() ? credential.group(1) : "";
+    boolean keyNamesBucket =
+        request.bucket().equals(Mount.OWN_BUCKET) && given.length() > secret.length;
+    int end = keyNamesBucket ? secret.length : given.length();
     Mount mount =
-        MessageDigest.isEqual(secret, given.getBytes(UTF_8))
-            ? mounts.apply(request.bucket())
+        MessageDigest.isEqual(secret, given.substring(0, end).getBytes(UTF_8))
+            ? mounts.apply(keyNamesBucket ? given.substring(end) : request.bucket())
             : null;
     Forwarder forwarder = forwarders.apply(given);
     if (mount != null) {

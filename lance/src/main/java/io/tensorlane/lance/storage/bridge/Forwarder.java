@@ -45,7 +45,8 @@ public final class Forwarder {
     this.client = client;
     this.bucket = bucket;
     this.key = key;
-    this.alias = spelled ? key : UUID.randomUUID().toString();
+    // The same in every JVM, since the manifests of branches hold it.
+    this.alias = spelled ? key : UUID.nameUUIDFromBytes(key.getBytes(UTF_8)).toString();
     this.storageOptions = options;
   }
 

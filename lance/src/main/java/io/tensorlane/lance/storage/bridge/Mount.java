@@ -2,6 +2,7 @@ package io.tensorlane.lance.storage.bridge;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -13,6 +14,13 @@ public final class Mount {
   /** Lance needs a path inside the bucket. */
   static final String TABLE = "table";
 
+  /** Stands for the mount that a request's key names. No bucket on S3 can have this name. */
+  static final String OWN_BUCKET = "this_table";
+
+  /** The manifests of branches hold it, so it may not change. */
+  public static final String LASTING_URI = "s3://" + OWN_BUCKET + "/" + TABLE;
+
+  private static final String KEY_ID = "aws_access_key_id";
   private static final int REMEMBERED_FAILURES = 32;
 
   private final String bucket;
@@ -48,6 +56,13 @@ public final class Mount {
     return storageOptions;
   }
 
+  /** For {@link #LASTING_URI}. The key's id is the secret and then the bucket. */
+  public Map<String, String> lastingOptions() {
+    Map<String, String> options = new HashMap<>(storageOptions);
+    options.put(KEY_ID, storageOptions.get(KEY_ID) + bucket);
+    return options;
+  }
+
   /**
    * Turns Lance's message about a request into Hadoop's own, which an answer cannot always carry.
    */
@@ -59,7 +74,8 @@ public final class Mount {
         .orElse(
             message
                 .replace(uri(), folder.toString())
-                .replace(requireNonNull(storageOptions.get("aws_access_key_id")), "*****"));
+                .replace(LASTING_URI, folder.toString())
+                .replace(requireNonNull(storageOptions.get(KEY_ID)), "*****"));
   }
 
   synchronized void remember(String request, String failure) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -27,8 +28,9 @@ public final class ServedFolder {
   /** Where a rename is atomic, and fails if its target exists. */
   private static final Set<String> ATOMIC_SCHEMES = Set.of("hdfs", "webhdfs", "swebhdfs");
 
-  /** Lance gives each file in these a new random name. */
-  private static final Set<String> IMMUTABLE_FOLDERS = Set.of("data", "_deletions", "_indices");
+  /** Lance gives each file in these folders, of main or of a branch, a new random name. */
+  private static final Pattern IMMUTABLE =
+      Pattern.compile("(/?tree/[^/]+)?/?(data|_deletions|_indices)/.+");
 
   private final UUID id = UUID.randomUUID();
   private final Path root;
@@ -96,11 +98,10 @@ public final class ServedFolder {
   }
 
   boolean isImmutable(Path file) {
-    Path top = file;
-    for (int depth = file.depth() - root.depth(); depth > 1; depth--) {
-      top = top.getParent();
-    }
-    return !top.equals(file) && IMMUTABLE_FOLDERS.contains(top.getName());
+    return file.depth() > root.depth()
+        && IMMUTABLE
+            .matcher(file.toUri().getPath().substring(root.toUri().getPath().length()))
+            .matches();
   }
 
   OpenFile openImmutable(Path path) throws IOException {

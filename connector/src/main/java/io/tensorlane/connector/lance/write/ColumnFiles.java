@@ -1,10 +1,8 @@
-package io.tensorlane.connector.lance.maintenance;
+package io.tensorlane.connector.lance.write;
 
 import static java.util.Objects.requireNonNull;
 
 import io.tensorlane.connector.lance.read.ReadTask;
-import io.tensorlane.connector.lance.write.LanceDataWriter;
-import io.tensorlane.connector.lance.write.LanceWriterFactory;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.lance.scan.Hits;
 import io.tensorlane.lance.write.WrittenFragments;
