@@ -40,6 +40,8 @@
     <arrow.bridge.version>18.3.0</arrow.bridge.version>
     <!-- That of Spark's own parser, whose runtime ours uses. -->
     <antlr.version>4.13.1</antlr.version>
+    <iceberg.line>4.0</iceberg.line>
+    <delta.version>4.0.1</delta.version>
     <hadoop.version>3.4.1</hadoop.version>
 
     <aws.version>2.35.4</aws.version>
@@ -302,6 +304,8 @@
         <scala.version>2.12.18</scala.version>
         <arrow.bridge.version>12.0.1</arrow.bridge.version>
         <antlr.version>4.9.3</antlr.version>
+        <iceberg.line>3.5</iceberg.line>
+        <delta.version>3.3.2</delta.version>
         <hadoop.version>3.3.4</hadoop.version>
       </properties>
     </profile>

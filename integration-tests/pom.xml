@@ -156,6 +156,7 @@
               <systemPropertyVariables>
                 <tensorlane.jars>${project.basedir}/../bundle/target</tensorlane.jars>
                 <tensorlane.jarSuffix>${spark.line}_${scala.binary.version}-${project.version}.jar</tensorlane.jarSuffix>
+                <tensorlane.neighbors>${project.build.directory}/neighbors</tensorlane.neighbors>
                 <tensorlane.jvmOptions>${spark.jvm.options}</tensorlane.jvmOptions>
               </systemPropertyVariables>
             </configuration>
@@ -166,6 +167,55 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Other extensions, for the release check. They stay off the class path of the other tests. -->
+      <id>neighbors</id>
+      <activation>
+        <property>
+          <name>excludedGroups</name>
+          <value>none</value>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>launch-classpath</id>
+                <phase>none</phase>
+              </execution>
+              <execution>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/neighbors</outputDirectory>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.apache.iceberg</groupId>
+                      <artifactId>iceberg-spark-runtime-${iceberg.line}_${scala.binary.version}</artifactId>
+                      <version>1.10.1</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>io.delta</groupId>
+                      <artifactId>delta-spark_${scala.binary.version}</artifactId>
+                      <version>${delta.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>io.delta</groupId>
+                      <artifactId>delta-storage</artifactId>
+                      <version>${delta.version}</version>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>linux-arm64</id>
       <activation>

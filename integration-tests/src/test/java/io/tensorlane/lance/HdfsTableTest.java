@@ -173,4 +173,16 @@ class HdfsTableTest extends RemoteTableTests {
     return UserGroupInformation.createUserForTesting("guest", new String[] {"guests"})
         .doAs((PrivilegedAction<String>) () -> messages(catchThrowable(work::run)));
   }
+
+  /** Under another path it has another mount, as it has in another JVM. */
+  @Test
+  void aBranchFindsTheFilesOfMainWhereverTheTableIs() throws IOException {
+    append("SELECT 1L AS id");
+    sql("ALTER TABLE $t CREATE BRANCH dev");
+    Path moved = new Path(parent, "moved.lance");
+    assertThat(Hdfs.files().rename(table, moved)).isTrue();
+    table = moved;
+    sql("INSERT INTO $t.branch_dev VALUES (2)");
+    assertThat(ids(sql("SELECT * FROM $t.branch_dev"))).containsExactly(1L, 2L);
+  }
 }

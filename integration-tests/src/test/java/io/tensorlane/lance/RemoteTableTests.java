@@ -173,4 +173,43 @@ abstract class RemoteTableTests extends LanceTestBase {
     sql("DROP TABLE store.items");
     assertThat(text(sql("SHOW TABLES IN store").select("tableName"))).containsExactly("{Items2}");
   }
+
+  @Test
+  void keepsNamespacesPartitionsAndBranches() {
+    spark.conf().set("spark.sql.catalog.store", LanceCatalog.class.getName());
+    spark.conf().set("spark.sql.catalog.store.root", path());
+    storage().forEach((key, value) -> spark.conf().set("spark.sql.catalog.store." + key, value));
+    sql("CREATE NAMESPACE store.db");
+    String rows =
+        "SELECT id, id %% 3 AS day, binary(string(id)) AS clip, string(id) AS text FROM range(%d, %d, 1, 1)";
+    sql(
+        "CREATE TABLE store.db.items PARTITIONED BY (day) TBLPROPERTIES ('clip.lance.encoding' = 'blob') AS "
+            + rows.formatted(0, 9));
+    sql("ALTER TABLE store.db.items CREATE INDEX i USING btree (id)");
+    sql("ALTER TABLE store.db.items CREATE BRANCH dev");
+    sql(
+        "INSERT OVERWRITE store.db.items.branch_dev PARTITION (day = 0) SELECT 9, binary('9'), '9'");
+    sql("DELETE FROM store.db.items.branch_dev WHERE id = 1");
+    sql("ALTER TABLE store.db.items.branch_dev CREATE INDEX n USING ngram (text)");
+    sql("INSERT OVERWRITE store.db.items " + rows.formatted(20, 22));
+    sql("INSERT OVERWRITE store.db.items " + rows.formatted(30, 32));
+    Row counted = sql("VACUUM store.db.items RETAIN 0 HOURS DRY RUN").first();
+    assertThat(sql("VACUUM store.db.items RETAIN 0 HOURS").first()).isEqualTo(counted);
+
+    assertThat(counted.<Long>getAs("data_files_removed")).isEqualTo(2);
+    assertThat(
+            text(
+                sql(
+                    "SELECT id, string(clip) FROM store.db.items.branch_dev WHERE id IN (1, 2, 3, 9) ORDER BY id")))
+        .containsExactly("{2, 2}", "{9, 9}");
+    assertThat(text(sql("SHOW PARTITIONS store.db.items"))).containsExactly("{day=0}", "{day=1}");
+    assertThat(
+            text(
+                sql("DESCRIBE HISTORY store.db.items LIMIT 1")
+                    .selectExpr("operationMetrics.numOutputRows")))
+        .containsExactly("{2}");
+    sql("ALTER TABLE store.db.items DROP BRANCH dev");
+    sql("DROP NAMESPACE store.db CASCADE");
+    assertThat(sql("SHOW NAMESPACES IN store").count()).isZero();
+  }
 }

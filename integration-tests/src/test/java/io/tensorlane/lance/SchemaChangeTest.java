@@ -80,7 +80,7 @@ class SchemaChangeTest extends LanceTestBase {
     assertThatThrownBy(() -> writer(wider).mode("append").saveAsTable(name()))
         .isInstanceOf(AnalysisException.class);
     writer(wider).mode("append").option("mergeSchema", true).saveAsTable(name());
-    spark.sql("SELECT 3L AS id, 3 AS third").writeTo(name()).option("mergeSchema", true).append();
+    spark.sql("SELECT 3L AS id, 3 AS third").writeTo(name()).option("mergeSchema", "true").append();
     writer("SELECT 3L AS id, 4 AS fourth")
         .mode("overwrite")
         .option("replaceWhere", "id = 3")

@@ -41,11 +41,18 @@ class TableModelTest extends LanceTestBase {
   /** A column is a function of a number, so that the model needs only the numbers. */
   private enum Kind {
     NUMBER("BIGINT", "%s", "%s"),
+    /** It is widened to a number. */
+    SMALL("INT", "int(%s)", "bigint(%s)"),
     TEXT("STRING", "string(%s)", "bigint(%s)"),
     LIST("ARRAY<BIGINT>", "if(%1$s IS NULL, null, array(0L, %1$s))", "%s[1]"),
     STRUCT(
         "STRUCT<n: BIGINT>",
         "if(%1$s IS NULL, null, named_struct('n', %1$s))",
+        "if(%1$s IS NULL, null, nvl(%1$s.n, -1))"),
+    /** A struct that has got a field. */
+    PAIR(
+        "STRUCT<n: BIGINT, more: INT>",
+        "if(%1$s IS NULL, null, named_struct('n', %1$s, 'more', int(null)))",
         "if(%1$s IS NULL, null, nvl(%1$s.n, -1))"),
     /** Stored as blobs by a backfill. The number 2 is empty. */
     BYTES(
@@ -82,6 +89,8 @@ class TableModelTest extends LanceTestBase {
 
   private final Map<Long, Model> versions = new TreeMap<>();
   private final Set<Long> tagged = new HashSet<>();
+  private final Map<String, Model> branches = new TreeMap<>();
+  private final Set<Long> forks = new HashSet<>();
   private final List<String> done = new ArrayList<>();
   private Model model =
       new Model(
@@ -91,6 +100,7 @@ class TableModelTest extends LanceTestBase {
   private final Set<String> cached = new HashSet<>();
   private Random random;
   private long nextId;
+  private String branchSuffix = "";
 
   static IntStream seeds() {
     int first = Integer.getInteger("tensorlane.firstSeed", 0);
@@ -109,8 +119,8 @@ class TableModelTest extends LanceTestBase {
     random = new Random(seed);
     spark.conf().set("spark.sql.files.openCostInBytes", 1000);
     sql(
-        "CREATE TABLE $t (id BIGINT, a BIGINT, w %s) TBLPROPERTIES (max_rows_per_file = 9)"
-            .formatted(Kind.WIDE.type));
+        "CREATE TABLE $t (id BIGINT, a BIGINT, w %s) %s TBLPROPERTIES (max_rows_per_file = 9)"
+            .formatted(Kind.WIDE.type, seed % 2 == 0 ? "" : "PARTITIONED BY (a)"));
     versions.put(1L, model.copy());
     spark.conf().set("spark.sql.catalog.c", LanceCatalog.class.getName());
     spark.conf().set("spark.sql.catalog.c.root", folder.toString());
@@ -151,7 +161,17 @@ class TableModelTest extends LanceTestBase {
             this::cache,
             this::cache,
             this::stream,
-            this::otherClient);
+            this::otherClient,
+            this::partition,
+            this::overwritePartitions,
+            this::overwritePartitions,
+            this::sort,
+            this::widen,
+            this::addField,
+            this::appendOnce,
+            this::branch,
+            this::changeBranch,
+            this::changeBranch);
     for (int step = 0; step < STEPS; step++) {
       long before = latestVersion();
       Model unchanged = model.copy();
@@ -173,6 +193,7 @@ class TableModelTest extends LanceTestBase {
       assertFilters(spark.table(pick(names)));
       assertSelects(spark.table(pick(names)));
       assertSearches();
+      branches.forEach((name, own) -> assertMatches(spark.table("c.table.branch_" + name), own));
     }
     versions.forEach(
         (version, old) -> assertMatches(reader().option("version", version).load(path()), old));
@@ -185,7 +206,7 @@ class TableModelTest extends LanceTestBase {
       assertThat(
               Python.run(folder, "lance_peer.py", "sorted_rows", path())
                   .replaceAll("(\\d)\\.0", "$1")
-                  .replaceAll(", 'pad': '\\w+'", "")
+                  .replaceAll(", 'pad': '\\w+'|, 'more': None", "")
                   .replaceAll("\\[0, (\\d+)](?=[],])|'(\\d+)'|\\{'n': (\\d+)}", "$1$2$3"))
           .isEqualTo(
               lines(model).stream()
@@ -321,8 +342,9 @@ class TableModelTest extends LanceTestBase {
     boolean anyName =
         !SPARK_3
             || statement.matches(
-                "(INSERT INTO \\$t SELECT|CREATE OR REPLACE|ALTER TABLE \\$t ADD).*");
-    String name = pick(anyName ? names : names.subList(0, 2));
+                "(INSERT INTO \\$t SELECT|CREATE OR REPLACE|OPTIMIZE|ALTER TABLE \\$t (CREATE|ADD COLUMN \\w+ )).*");
+    String name =
+        pick(anyName && branchSuffix.isEmpty() ? names : names.subList(0, 2)) + branchSuffix;
     done.add(
         statement
             .replace("$t", name)
@@ -524,6 +546,9 @@ class TableModelTest extends LanceTestBase {
 
   private void updateColumn() {
     String column = anyColumn();
+    if (partitionColumn().equals(Optional.of(column))) {
+      return;
+    }
     long from = random.nextLong(nextId);
     done.add("update the column " + column + " from " + from);
     boolean byKey = random.nextBoolean();
@@ -555,7 +580,7 @@ class TableModelTest extends LanceTestBase {
 
   private void dropColumn() {
     String column = anyColumn();
-    if (model.columns.size() > 1) {
+    if (model.columns.size() > 1 && !partitionColumn().equals(Optional.of(column))) {
       drop(column);
     }
   }
@@ -616,7 +641,119 @@ class TableModelTest extends LanceTestBase {
         (version, old) -> assertMatches(reader().option("version", version).load(path()), old));
     table().vacuum(Map.of("retain_hours", 0));
     long latest = latestVersion();
-    versions.keySet().removeIf(version -> version != latest && !tagged.contains(version));
+    versions
+        .keySet()
+        .removeIf(
+            version -> version != latest && !tagged.contains(version) && !forks.contains(version));
+  }
+
+  private Optional<String> partitionColumn() {
+    return table().detail().first().<String>getList(5).stream().findAny();
+  }
+
+  private Optional<String> anyColumnOf(Kind kind) {
+    return model.columns.keySet().stream()
+        .filter(column -> model.columns.get(column) == kind)
+        .findAny();
+  }
+
+  private void partition() {
+    anyColumnOf(Kind.NUMBER)
+        .ifPresent(
+            column ->
+                run(
+                    "CREATE OR REPLACE TABLE $t USING lance $l PARTITIONED BY (%s) TBLPROPERTIES (max_rows_per_file = 9) AS SELECT * FROM $t"
+                        .formatted(column)));
+  }
+
+  private void overwritePartitions() {
+    partitionColumn()
+        .ifPresent(
+            column -> {
+              long value =
+                  model.rows.values().stream()
+                      .map(row -> row.get(column))
+                      .filter(Objects::nonNull)
+                      .findAny()
+                      .orElse(1L);
+              done.add("overwrite the partition " + value);
+              model.rows.values().removeIf(row -> Objects.equals(row.get(column), value));
+              writer(put(nextId, nextId + 4, value))
+                  .mode("overwrite")
+                  .option("partitionOverwriteMode", "dynamic")
+                  .save(path());
+            });
+  }
+
+  private void sort() {
+    run("OPTIMIZE $t WITH (sort_by = 'id', target_rows_per_fragment = 20)");
+  }
+
+  private void widen() {
+    anyColumnOf(Kind.SMALL)
+        .ifPresent(
+            column -> {
+              run("ALTER TABLE $t ALTER COLUMN %s TYPE BIGINT".formatted(column));
+              model.columns.put(column, Kind.NUMBER);
+              // The version in which the column has a stand-in.
+              versions.put(latestVersion() - 1, model.copy());
+            });
+  }
+
+  private void addField() {
+    anyColumnOf(Kind.STRUCT)
+        .ifPresent(
+            column -> {
+              run("ALTER TABLE $t ADD COLUMN %s.more INT".formatted(column));
+              model.columns.put(column, Kind.PAIR);
+            });
+  }
+
+  private void appendOnce() {
+    done.add("append once");
+    long before = latestVersion();
+    String rows = put(nextId, nextId + 3, random.nextInt(100));
+    for (int run = 0; run < 2; run++) {
+      writer(rows)
+          .mode("append")
+          .option("txnAppId", "model")
+          .option("txnVersion", done.size())
+          .save(path());
+    }
+    assertThat(ids(reader().option("startingVersion", before + 1).load(path())))
+        .isEqualTo(List.of(nextId - 3, nextId - 2, nextId - 1));
+  }
+
+  private void branch() {
+    String name = "b" + branches.size();
+    run("ALTER TABLE $t CREATE BRANCH " + name);
+    branches.put(name, model.copy());
+    forks.add(latestVersion());
+  }
+
+  /** With the model of a branch in the place of main's. */
+  private void changeBranch() {
+    if (branches.isEmpty()) {
+      branch();
+    }
+    Model main = model;
+    String name = pick(List.copyOf(branches.keySet()));
+    model = branches.get(name);
+    branchSuffix = ".branch_" + name;
+    for (int change = 0; change < 2; change++) {
+      this.<Runnable>pick(
+              List.of(
+                  this::insert,
+                  this::delete,
+                  this::update,
+                  this::merge,
+                  this::sort,
+                  this::addColumn,
+                  () -> run("VACUUM $t RETAIN 0 HOURS")))
+          .run();
+    }
+    branchSuffix = "";
+    model = main;
   }
 
   private String anyColumn() {

@@ -29,6 +29,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.apache.arrow.memory.ArrowBuf;
 import org.jspecify.annotations.Nullable;
 import org.lance.Dataset;
@@ -46,6 +47,10 @@ import org.lance.Session;
 public record TableHandle(TableLocation location, String branch, @Nullable CatalogEntry entry)
     implements Serializable {
   public static final String MAIN = "main";
+
+  /** The SDK has no type for it. */
+  private static final Pattern ABSENCE =
+      Pattern.compile(" was not found: Not found|\\.manifest was not found: ");
 
   public TableHandle(TableLocation location) {
     this(location, MAIN, null);
@@ -267,8 +272,7 @@ public record TableHandle(TableLocation location, String branch, @Nullable Catal
           try {
             return Optional.of(new OpenVersion(this, address, dataset.get()));
           } catch (IllegalArgumentException e) {
-            // The SDK has no type for absence.
-            if (String.valueOf(e.getMessage()).contains(" was not found: Not found")) {
+            if (ABSENCE.matcher(String.valueOf(e.getMessage())).find()) {
               return Optional.empty();
             }
             throw e;
