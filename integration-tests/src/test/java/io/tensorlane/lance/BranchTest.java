@@ -2,7 +2,6 @@ package io.tensorlane.lance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tensorlane.api.LanceTable;
 import java.io.IOException;
@@ -175,7 +174,7 @@ class BranchTest extends LanceTestBase {
       assertThat(failureOf("ALTER TABLE $t CREATE BRANCH " + name)).contains(name.replace("`", ""));
     }
     List.of("`..`", "`../data`", "`dev/_versions`", "``")
-        .forEach(name -> catchThrowable(() -> sql("ALTER TABLE $t DROP BRANCH IF EXISTS " + name)));
+        .forEach(name -> sql("ALTER TABLE $t DROP BRANCH IF EXISTS " + name));
     assertThat(failureOf("ALTER TABLE $t DROP BRANCH IF EXISTS main"))
         .contains("cannot be dropped");
     assertThat(Path.of(path(), "tree").toFile().list()).containsExactly("dev");

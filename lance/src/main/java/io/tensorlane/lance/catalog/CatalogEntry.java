@@ -92,9 +92,9 @@ public record CatalogEntry(NamespaceClient server, List<String> id, boolean mana
               id,
               managed);
     } catch (InvocationTargetException e) {
-      throw e.getCause() instanceof RuntimeException failure
+      throw e.getTargetException() instanceof RuntimeException failure
           ? failure
-          : new IllegalStateException(e.getCause().getMessage(), e);
+          : new IllegalStateException(e.getTargetException().getMessage(), e);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError(e.getMessage(), e);
     }

@@ -104,8 +104,7 @@ public record ManifestFile(StoredFile file) {
         rows = rows < 0 || live < 0 ? -1 : rows + live;
         fragments++;
       } else if (in.skipField(tag) && field != Manifest.FIELDS_FIELD_NUMBER) {
-        rest =
-            rest.concat(ByteString.copyFrom(body.array(), start, in.getTotalBytesRead() - start));
+        rest = rest.concat(ByteString.copyFrom(body.slice(start, in.getTotalBytesRead() - start)));
       }
     }
     return new Outline(

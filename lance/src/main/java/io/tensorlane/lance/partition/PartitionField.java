@@ -6,6 +6,7 @@ import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Optional;
@@ -34,15 +35,17 @@ public record PartitionField(String column, int id, DataType type, Transform tra
     implements Serializable {
   /** Stored tables hold these names, which are Spark's. */
   public enum Transform {
-    IDENTITY(ChronoUnit.FOREVER),
-    YEARS(ChronoUnit.YEARS),
-    MONTHS(ChronoUnit.MONTHS),
-    DAYS(ChronoUnit.DAYS),
-    HOURS(ChronoUnit.HOURS);
+    IDENTITY(ChronoUnit.FOREVER, ""),
+    YEARS(ChronoUnit.YEARS, "uuuu"),
+    MONTHS(ChronoUnit.MONTHS, "uuuu-MM"),
+    DAYS(ChronoUnit.DAYS, "uuuu-MM-dd"),
+    HOURS(ChronoUnit.HOURS, "uuuu-MM-dd-HH");
 
     private final ChronoUnit unit;
+    private final String pattern;
 
-    Transform(ChronoUnit unit) {
+    Transform(ChronoUnit unit, String pattern) {
+      this.pattern = pattern;
       this.unit = unit;
     }
 
@@ -118,11 +121,7 @@ public record PartitionField(String column, int id, DataType type, Transform tra
 
   /** The name of the period in which this value of the column lies. */
   public String nameOfPeriod(long value) {
-    String hour = timeOf(value).toLocalDateTime().toString();
-    int end = hour.indexOf('T') + "T00".length();
-    return hour.substring(
-            0, end - "T00".length() * (Transform.HOURS.ordinal() - transform.ordinal()))
-        .replace('T', '-');
+    return DateTimeFormatter.ofPattern(transform.pattern, Locale.ROOT).format(timeOf(value));
   }
 
   @Override

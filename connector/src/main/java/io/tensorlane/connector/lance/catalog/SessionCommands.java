@@ -7,8 +7,10 @@ import io.tensorlane.connector.interop.ReplaceTableExec;
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.interop.Unchecked;
 import io.tensorlane.connector.lance.options.LanceOptions;
+import io.tensorlane.connector.lance.options.Locations;
 import io.tensorlane.connector.lance.table.SparkTable;
 import io.tensorlane.format.UsageException;
+import io.tensorlane.lance.TableHandle;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.AnalysisException;
@@ -101,6 +103,21 @@ public final class SessionCommands extends SparkStrategy {
     } catch (AnalysisException e) {
       throw Unchecked.raise(e);
     }
+  }
+
+  /**
+   * If the name is the session catalog's for this table, makes that list the columns which it has
+   * now.
+   */
+  public static void listColumns(SparkSession spark, List<String> name, TableHandle table) {
+    String database =
+        name.size() > 1
+            ? name.get(name.size() - 2)
+            : spark.sessionState().catalog().getCurrentDatabase();
+    lanceTable(new TableIdentifier(name.get(name.size() - 1), scala.Option.apply(database)))
+        .map(listed -> new SessionEntry(spark, listed))
+        .filter(entry -> Locations.of(spark, entry.options()).equals(table))
+        .ifPresent(entry -> entry.setColumns(table.latest().columns()));
   }
 
   private static SparkPlan step(TableIdentifier table, Action action) {

@@ -1,6 +1,7 @@
 package io.tensorlane.connector.lance.sql;
 
 import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.connector.lance.catalog.SessionCommands;
 import io.tensorlane.connector.lance.maintenance.Action;
 import io.tensorlane.connector.lance.maintenance.Report;
 import io.tensorlane.format.UsageException;
@@ -34,12 +35,14 @@ public final class ActionCommand extends LogicalPlan implements RunnableCommand 
    *
    * @param keys the argument that each value is for
    * @param table finds it, and takes its name out of the arguments if it is one of them
+   * @param name its parts, if the statement has one for the table
    * @param shown the report's columns as the statement shows them, in SQL
    */
   public record Call(
       Action action,
       List<String> keys,
       Function<Map<String, String>, TableHandle> table,
+      List<String> name,
       List<String> shown) {
     Dataset<Row> show(SparkSession spark, Report report) {
       return report.toDF(spark).selectExpr(shown.toArray(String[]::new));
@@ -93,8 +96,12 @@ public final class ActionCommand extends LogicalPlan implements RunnableCommand 
       }
     }
     TableHandle table = call.table.apply(arguments);
-    return ScalaCollections.toSeq(
-        call.show(spark, call.action.run(spark, table, arguments)).collectAsList());
+    Report report = call.action.run(spark, table, arguments);
+    if (!call.name.isEmpty()
+        && (call.action == Action.RESTORE || call.action == Action.ADD_COLUMNS)) {
+      SessionCommands.listColumns(spark, call.name, table);
+    }
+    return ScalaCollections.toSeq(call.show(spark, report).collectAsList());
   }
 
   public Seq<Attribute> output() {

@@ -93,11 +93,11 @@ record LanceDatabase(SparkSession spark) {
           : ScalaCollections.toSeq(changed);
     } else if (!(part instanceof TreeNode<?>
         || part instanceof Some<?>
-        || part instanceof Product tuple && tuple.productPrefix().startsWith("Tuple"))) {
+        || (part instanceof Product tuple && tuple.productPrefix().startsWith("Tuple")))) {
       return part;
     }
     Product node = (Product) part;
-    Map<Object, Object> changed = new IdentityHashMap<>();
+    IdentityHashMap<Object, Object> changed = new IdentityHashMap<>();
     for (Object field : CaseClasses.fields(node)) {
       boolean isName =
           NAMED.matcher(node.productPrefix()).matches()

@@ -71,6 +71,7 @@ final class Statement {
   private final SqlText text;
   private final ParserInterface expressions;
   private final Map<String, Expression> arguments = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private List<String> name = List.of();
   private List<String> shown = List.of("*");
 
   Statement(SqlText text, ParserInterface expressions) {
@@ -79,6 +80,10 @@ final class Statement {
   }
 
   LogicalPlan plan(SparkSession spark, ActionContext statement, Supplier<TableHandle> table) {
+    name =
+        Optional.ofNullable(statement.getRuleContext(LanceSqlParser.TableContext.class, 0).name())
+            .map(text::parts)
+            .orElse(List.of());
     return plan(spark, actionOf(statement), given -> table.get());
   }
 
@@ -119,7 +124,7 @@ final class Statement {
       SparkSession spark, Action action, Function<Map<String, String>, TableHandle> table) {
     return ActionCommand.of(
         spark,
-        new ActionCommand.Call(action, List.copyOf(arguments.keySet()), table, shown),
+        new ActionCommand.Call(action, List.copyOf(arguments.keySet()), table, name, shown),
         List.copyOf(arguments.values()));
   }
 
@@ -228,7 +233,7 @@ final class Statement {
       putText(
           key,
           columns.name().stream()
-              .map(name -> "`" + String.join(".", text.parts(name)) + "`")
+              .map(column -> "`" + String.join(".", text.parts(column)) + "`")
               .collect(Collectors.joining(",")));
     }
   }

@@ -79,7 +79,7 @@ public final class SchemaEvolution extends Rule<LogicalPlan> {
       SessionCommands.alter(
           (TableCatalog) target.catalog().get(), target.identifier().get(), changes);
     }
-    return CaseClasses.copy(merge, field -> field instanceof Boolean ? Boolean.FALSE : field);
+    return CaseClasses.copy(merge, field -> field instanceof Boolean ? (Object) false : field);
   }
 
   private boolean assigns(Expression action, String column) {
