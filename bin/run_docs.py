@@ -3,7 +3,7 @@
 In an empty folder: spark-submit --jars JAR bin/run_docs.py [PAGE...]
 
 The blocks of a page share their variables, and start with only `spark`. The line before a block may be
-`<!-- not run: REASON -->` or `<!-- needs Spark 4 -->`.
+`<!-- not run: REASON -->` or `<!-- needs the extension -->`, which PySpark 3.5 does not find by itself.
 """
 
 import re
@@ -26,7 +26,7 @@ def run(spark: SparkSession, page: Path) -> Variables:
     text = page.read_text("utf-8")
     for block in BLOCK.finditer(text):
         note = block["note"] or ""
-        if note.startswith("not run: ") or (note == "needs Spark 4" and spark.version.startswith("3.")):
+        if note.startswith("not run: ") or (note == "needs the extension" and spark.version.startswith("3.")):
             continue
         if block["language"] == "sql":
             for statement in filter(str.strip, block["code"].split(";\n")):
@@ -88,6 +88,7 @@ def check_recipes(spark: SparkSession, page: Variables) -> None:
 def check_lance(spark: SparkSession, page: Variables) -> None:
     equal((page["first"].count(), page["latest"].count(), lance(spark, "items.lance").count()), (100, 200, 185))
     equal(sorted(values(page["sizes"], "bytes")), [0, 5, 10])
+    equal((lance(spark, "nightly.lance").count(), sorted(values(page["added"], "id"))), (8, [5, 6, 7]))
 
 
 def check_tables(spark: SparkSession, page: Variables) -> None:
@@ -97,6 +98,10 @@ def check_tables(spark: SparkSession, page: Variables) -> None:
 
 def check_maintenance(spark: SparkSession, page: Variables) -> None:
     equal(values(DataFrame(page["table"].history(1), spark), "fragments"), [1])
+
+
+def check_partitions(spark: SparkSession, page: Variables) -> None:
+    equal((page["one_day"].count(), lance(spark, "daily.lance").count()), (10, 70))
 
 
 def check_streaming(spark: SparkSession, page: Variables) -> None:
@@ -123,6 +128,7 @@ CHECKS: dict[str, Callable[[SparkSession, Variables], None]] = {
     "lance.md": check_lance,
     "tables.md": check_tables,
     "maintenance.md": check_maintenance,
+    "partitions.md": check_partitions,
     "streaming.md": check_streaming,
     "vector-search.md": check_vector_search,
     "text-search.md": check_text_search,

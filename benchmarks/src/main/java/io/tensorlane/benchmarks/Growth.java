@@ -53,6 +53,7 @@ final class Growth {
       growth.compare("tfrecord", "files", 200 * scale, growth::files);
       growth.compare("lance", "fragments", 200 * scale, growth::files);
       growth.compare("lance", "versions", 100 * scale, growth::versions);
+      growth.compare("lance", "appends", 100 * scale, growth::appends);
     }
   }
 
@@ -141,6 +142,16 @@ final class Growth {
         () -> drain(spark.read().format(format).option("timestampAsOf", now).load(path)));
     time("history", table::history);
     time("vacuum, dry run", () -> table.vacuum(Map.of("retain_hours", 0, "dry_run", true)));
+  }
+
+  /** Each version lists one more fragment, so the manifests together grow with the square. */
+  private void appends(int count) {
+    for (int version = 0; version < count; version++) {
+      spark.range(0, 1, 1, 1).write().format(format).mode(SaveMode.Append).save(path);
+    }
+    LanceTable table = LanceTable.forPath(spark, path);
+    time("history", table::history);
+    time("history, 10 rows", () -> table.history(10));
   }
 
   /** Without a given schema, so TFRecord's includes the inference. */

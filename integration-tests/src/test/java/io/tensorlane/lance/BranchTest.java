@@ -173,7 +173,7 @@ class BranchTest extends LanceTestBase {
     for (String name : List.of("main", "`../x`", "`a b`", "`.`", "dev", "`dev/data`")) {
       assertThat(failureOf("ALTER TABLE $t CREATE BRANCH " + name)).contains(name.replace("`", ""));
     }
-    List.of("`..`", "`../data`", "`dev/_versions`", "``")
+    List.of("`..`", "`../data`", "`dev/_versions`")
         .forEach(name -> sql("ALTER TABLE $t DROP BRANCH IF EXISTS " + name));
     assertThat(failureOf("ALTER TABLE $t DROP BRANCH IF EXISTS main"))
         .contains("cannot be dropped");

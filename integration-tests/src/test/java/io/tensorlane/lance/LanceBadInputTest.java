@@ -86,9 +86,7 @@ class LanceBadInputTest extends LanceTestBase {
   }
 
   @Test
-  void refusesPartitioningAndWarnsOfATypo() {
-    assertThatThrownBy(() -> writer("SELECT 1 AS id, 2 AS day").partitionBy("day").save(path()))
-        .hasMessageContaining("cannot be partitioned");
+  void warnsOfATypo() {
     assertThat(
             Warnings.during(() -> writer("SELECT 1 AS id").option("mergeShema", true).save(path())))
         .anyMatch(warning -> warning.contains("'mergeSchema'"));

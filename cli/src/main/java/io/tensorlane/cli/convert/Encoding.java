@@ -39,10 +39,6 @@ public record Encoding(
           "JSON lines can only be read. Convert to tfrecord, lance or parquet.");
     } else if (format != DataFormat.LANCE && !vectorSizes.isEmpty()) {
       throw new UsageException("--vector-column is only for a Lance target.");
-    } else if (format == DataFormat.LANCE && !partitionColumns.isEmpty()) {
-      throw new UsageException(
-          "A Lance table cannot be partitioned, and filters on any column are fast. Leave out"
-              + " --partition-by.");
     } else if (format == DataFormat.LANCE && options.containsKey("compression")) {
       throw new UsageException(
           "Lance chooses each column's compression by itself. Leave out --compression.");

@@ -1,7 +1,6 @@
 package io.tensorlane.serializer.arrow;
 
 import io.tensorlane.format.arrow.PlainTypes;
-import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
@@ -11,17 +10,15 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.CalendarInterval;
 
 /** Structs, and the types that are stored as structs. */
-final class StructBuilder extends ColumnBuilder {
+final class StructBuilder extends MembersBuilder {
   private final DataType given;
   private final int fieldCount;
-  private final Members members;
   private final boolean nullsAreKept;
 
   StructBuilder(Target target, DataType given, Members members, boolean nullsAreKept) {
-    super(target);
+    super(target, members);
     this.given = PlainTypes.withoutUserType(given);
     this.fieldCount = ((StructType) PlainTypes.of(given)).size();
-    this.members = members;
     this.nullsAreKept = nullsAreKept;
   }
 
@@ -61,20 +58,5 @@ final class StructBuilder extends ColumnBuilder {
               + " with file_format_version 2.1 or later.");
     }
     super.appendNull();
-  }
-
-  @Override
-  List<LeafProfile> profiles() {
-    return members.profiles();
-  }
-
-  @Override
-  void appendBlank() {
-    members.appendAbsent();
-  }
-
-  @Override
-  void finishValues(BatchParts parts) {
-    members.finish(parts);
   }
 }
