@@ -94,7 +94,7 @@ class ConvertTest extends CommandTestBase {
         .save(path("in"));
     succeeds("convert", "~/in", "~/mid.lance");
     assertThat(read("lance", "mid.lance").columns())
-        .containsExactly("_", "A_B", "_rowid_", "a_b_2", "a_b_3", "a_b_4", "image/x", "n_l");
+        .containsExactly("_", "A_B", "_rowid_", "a.b", "a_b_2", "a_b_3", "image/x", "n_l");
     succeeds("convert", "~/mid.lance", "~/back.tfrecord");
     assertThat(json(read("tfrecord", "back.tfrecord"))).isEqualTo(json(read("tfrecord", "in")));
     succeeds("verify", "~/mid.lance", "--against", "~/in");
@@ -115,14 +115,22 @@ class ConvertTest extends CommandTestBase {
         "append",
         "--write-option",
         "mergeSchema=true");
-    succeeds("convert", "~/t.lance", "~/back.parquet", "--select", "a.b,s,a_b_2");
+    succeeds("convert", "~/t.lance", "~/back.parquet", "--select", "a.b,s,a_b");
     assertThat(json(read("parquet", "back.parquet")))
         .containsExactlyInAnyOrder("{'a.b':1,'s':{'x`y':5}}", "{'a.b':3,'s':{'x`y':6},'a_b':2}");
   }
 
   @Test
+  void partitionsALanceTable() {
+    store("SELECT id, id % 3 AS day FROM range(0, 30, 1, 2)", "parquet", "in");
+    succeeds("convert", "~/in", "~/t.lance", "--partition-by", "day");
+    assertThat(succeeds("show-partitions", "~/t.lance").out()).contains("day=0", "day=1", "day=2");
+    succeeds("verify", "~/t.lance", "--against", "~/in");
+  }
+
+  @Test
   void aRenamedColumnKeepsItsNewName() {
-    store("SELECT 1L AS `a.b`", "parquet", "in");
+    store("SELECT 1L AS `a``b`", "parquet", "in");
     succeeds("convert", "~/in", "~/t.lance");
     succeeds("convert", "~/t.lance", "~/back.parquet", "--select", "a_b AS c");
     assertThat(read("parquet", "back.parquet").columns()).containsExactly("c");

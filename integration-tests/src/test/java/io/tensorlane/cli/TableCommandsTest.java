@@ -41,7 +41,7 @@ class TableCommandsTest extends CommandTestBase {
     assertThat(succeeds("restore", "~/my table", "first").err()).contains("as version 4");
     assertThat(succeeds("history", "~/my table", "-n", "3").out().lines())
         .hasSize(5)
-        .anyMatch(line -> line.matches("2 .*OPTIMIZE +30 +1 +\\[]"));
+        .anyMatch(line -> line.matches("2 .*OPTIMIZE +30 +1 +\\[] +\\{}"));
     assertThat(succeeds("create-tag", "~/my table", "second", "--option", "version=2").err())
         .contains("version 2 as second");
     succeeds("delete-tag", "~/my table", "second");

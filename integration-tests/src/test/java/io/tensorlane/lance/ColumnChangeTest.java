@@ -46,11 +46,8 @@ class ColumnChangeTest extends LanceTestBase {
     assertThat(failureOf("ALTER TABLE $t RENAME COLUMN b TO _rowid")).contains("keeps that name");
     assertThat(failureOf("ALTER TABLE $t ADD COLUMN c INT NOT NULL")).contains("NOT NULL");
     assertThat(failureOf("ALTER TABLE $t REPLACE COLUMNS (id BIGINT)")).contains("would erase");
-    assertThat(failureOf("ALTER TABLE $t ADD COLUMN a.y INT")).contains("whole columns");
     assertThat(failureOf("ALTER TABLE $t DROP COLUMNS (a, b, id, v)"))
         .contains("at least one column");
-    assertThat(failureOf("ALTER TABLE $t ALTER COLUMN b TYPE DOUBLE"))
-        .contains("cannot make this change");
   }
 
   @Test

@@ -93,7 +93,7 @@ class LanceBadInputTest extends LanceTestBase {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"_rowid", "_rowaddr", "_rowoffset", "a.b", "a`b", "", "ID"})
+  @ValueSource(strings = {"_rowid", "_rowaddr", "_rowoffset", "a`b", "", "ID"})
   void refusesAName(String name) {
     assertThatThrownBy(() -> writer(spark.sql("SELECT 1, 2").toDF("id", name)).save(path()))
         .hasMessageContaining("Column '" + name + "' cannot be stored");

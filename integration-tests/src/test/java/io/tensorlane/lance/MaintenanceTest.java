@@ -1,8 +1,8 @@
 package io.tensorlane.lance;
 
+import static org.apache.spark.sql.functions.col;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tensorlane.api.LanceTable;
 import io.tensorlane.lance.maintenance.Retention;
@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.SaveMode;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -26,6 +27,10 @@ import org.lance.Ref;
 @Tag("smoke")
 class MaintenanceTest extends LanceTestBase {
   private static final Map<String, Integer> NOW = Map.of("retain_hours", 0);
+
+  private static final Column[] REMOVED = {
+    col("versions_removed"), col("data_files_removed"), col("dry_run")
+  };
 
   @BeforeEach
   void create() {
@@ -41,9 +46,9 @@ class MaintenanceTest extends LanceTestBase {
     sql("DELETE FROM $t WHERE id = 301");
     append("SELECT 600L AS id, array(301F, 1F) AS v");
     assertThat(text(table().optimize(Map.of("target_rows_per_fragment", 300))))
-        .containsExactly("{7, 2, 600, 8}");
+        .containsExactly("{7, 2, 600, 8, 8, 2}");
     assertThat(text(table().optimize(Map.of("target_rows_per_fragment", 300))))
-        .containsExactly("{0, 0, 0, 8}");
+        .containsExactly("{0, 0, 0, 8, 0, 0}");
     assertThat(ids(load().where("id BETWEEN 300 AND 302 OR id = 600")))
         .containsExactly(300L, 302L, 600L);
     assertThat(ids(table().vectorSearch("v").numResults(3).nearestTo(new float[] {301, 1})))
@@ -83,15 +88,14 @@ class MaintenanceTest extends LanceTestBase {
     append("SELECT 600L AS id");
     table().optimize();
     sql("INSERT OVERWRITE $t SELECT 1, null");
-    assertThat(text(table().vacuum())).containsExactly("{0, 0, 0, false}");
+    assertThat(text(table().vacuum())).containsExactly("{0, 0, 0, false, 0, 0, 0}");
     List<Path> files = dataFiles();
-    assertThat(
-            text(table().vacuum(Map.of("retain_hours", 0, "dry_run", true)).drop("bytes_removed")))
+    assertThat(text(table().vacuum(Map.of("retain_hours", 0, "dry_run", true)).select(REMOVED)))
         .containsExactly("{2, 2, true}");
     assertThat(dataFiles()).isEqualTo(files);
 
     List<String> removed = new ArrayList<>();
-    defineRival(() -> removed.addAll(text(table().vacuum(NOW).drop("bytes_removed"))));
+    defineRival(() -> removed.addAll(text(table().vacuum(NOW).select(REMOVED))));
     writer("SELECT if(id = 9, rival(id), id) AS id FROM range(2, 10, 1, 1)")
         .option("max_rows_per_file", 2)
         .mode(SaveMode.Append)
@@ -99,7 +103,7 @@ class MaintenanceTest extends LanceTestBase {
     assertThat(removed).containsExactly("{2, 2, false}");
     assertThat(ids(load())).hasSize(9);
     assertThat(ids(sql("SELECT * FROM $t VERSION AS OF 'first'"))).isEqualTo(range(600));
-    assertThat(operations()).containsExactly("CREATE", "UNKNOWN", "APPEND");
+    assertThat(operations()).containsExactly("CREATE", "OVERWRITE", "APPEND");
 
     table().deleteTag("first");
     table().vacuum(NOW);
@@ -121,7 +125,7 @@ class MaintenanceTest extends LanceTestBase {
     assertThat(operations())
         .containsExactly("CREATE", "APPEND", "INDEX", "METADATA", "OPTIMIZE", "ALTER", "RESTORE");
     assertThat(text(table().history(2).drop("timestamp")))
-        .containsExactly("{7, RESTORE, 600, 6, []}", "{6, ALTER, 601, 1, []}");
+        .containsExactly("{7, RESTORE, 600, 6, [], {}}", "{6, ALTER, 601, 1, [], {}}");
     assertThat(text(table().history().where("version = 1").select("tags")))
         .containsExactly("{[v1.0]}");
     assertThat(load().columns()).containsExactly("id", "v");
@@ -136,14 +140,13 @@ class MaintenanceTest extends LanceTestBase {
   }
 
   @Test
-  void sparkFourCallsTheProcedures() {
-    assumeTrue(!SPARK_3);
+  void callRunsTheProcedures() {
     spark.conf().set("spark.sql.catalog.lance.root", folder.toString());
     String byPath = "(table => '" + path() + "'";
     assertThat(text(sql("CALL lance.system.create_tag" + byPath + ", tag => 'a')")))
         .containsExactly("{a, 1}");
     assertThat(text(sql("CALL lance.system.optimize(table => 'table', deletion_threshold => 0.5)")))
-        .containsExactly("{6, 1, 600, 2}");
+        .containsExactly("{6, 1, 600, 2, 6, 1}");
     assertThat(
             text(
                 sql(

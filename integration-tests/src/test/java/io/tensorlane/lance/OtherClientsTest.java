@@ -50,13 +50,13 @@ class OtherClientsTest extends LanceTestBase {
         .run(
             table -> {
               table.createBranch("dev", Ref.ofMain(1)).close();
-              table.tags().create("tip", Ref.ofBranch("dev", 1));
             });
+    writer("SELECT 7L AS id").option("branch", "dev").mode("append").save(path());
+    new OtherClient(path()).run(table -> table.tags().create("tip", Ref.ofBranch("dev", 2)));
     append("SELECT 1L AS id");
 
-    assertThatThrownBy(() -> reader().option("tag", "tip").load(path()))
-        .hasMessageContaining("dev");
-    assertThat(failureOf("SELECT * FROM $t VERSION AS OF 'tip'")).contains("dev");
+    assertThat(ids(reader().option("tag", "tip").load(path()))).containsExactly(0L, 7L);
+    assertThat(ids(sql("SELECT * FROM $t VERSION AS OF 'tip'"))).containsExactly(0L, 7L);
     assertThatThrownBy(() -> table().restore("tip")).hasMessageContaining("dev");
     assertThat(latestVersion()).isEqualTo(2);
   }

@@ -11,13 +11,18 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The PySpark of the tests has a Connect server, and is of the line 4. */
 @Tag("slow")
-@EnabledIfSystemProperty(named = Python.PROPERTY, matches = ".+")
+@EnabledIfSystemProperty(named = Python.CONNECT, matches = ".+")
 @EnabledIfSystemProperty(named = "tensorlane.jarSuffix", matches = "spark4.*")
 class ConnectIT {
   @Test
   void statementsRunOnceOverSparkConnect(@TempDir Path folder) throws Exception {
     assertThat(
-            Python.run(folder, "connect_job.py", Jvm.FULL_JAR.toString(), folder.toString())
+            Python.runOn(
+                    Python.CONNECT,
+                    folder,
+                    "connect_job.py",
+                    Jvm.FULL_JAR.toString(),
+                    folder.toString())
                 .lines())
         .containsSubsequence(
             "tables ['events']",

@@ -12,6 +12,9 @@ import java.util.List;
 public final class Python {
   public static final String PROPERTY = "tensorlane.python";
 
+  /** Spark Connect needs a newer protobuf than TensorFlow allows, and so a Python of its own. */
+  public static final String CONNECT = "tensorlane.connectPython";
+
   private Python() {}
 
   public static boolean isPresent() {
@@ -20,10 +23,15 @@ public final class Python {
 
   /** Gives what it prints. */
   public static String run(Path folder, String script, String... arguments) throws Exception {
+    return runOn(PROPERTY, folder, script, arguments);
+  }
+
+  public static String runOn(String property, Path folder, String script, String... arguments)
+      throws Exception {
     List<String> command =
         new ArrayList<>(
             List.of(
-                System.getProperty(PROPERTY),
+                System.getProperty(property),
                 Path.of(Python.class.getResource("/" + script).toURI()).toString()));
     command.addAll(List.of(arguments));
     Path errors = Files.createTempFile(folder, "python", ".err");

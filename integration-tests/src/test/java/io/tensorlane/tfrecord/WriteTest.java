@@ -298,7 +298,7 @@ class WriteTest extends SparkTestBase {
         "id | writeLocality | local | shared file system",
         "id | replaceWhere | id = 1 | partitionOverwriteMode=dynamic",
         "id | replace_wher | id = 1 | does not support",
-        "id | txnAppId | job | runs twice",
+        "id | txnAppId | job | land once",
         "id | partitionOverwiteMode | dynamic | Did you mean",
         "id | featureLists | nope | nope",
         "map(1, 2) AS m | codec | none | map_entries",
