@@ -30,8 +30,10 @@ def days(start, end):
 
 spark.sql("CREATE NAMESPACE ml.db")
 days(0, 4).write.format("lance").partitionBy("day").saveAsTable("ml.db.events")
-days(5, 6).write.mode("overwrite").option("partitionOverwriteMode", "dynamic").saveAsTable("ml.db.events")
+spark.conf.set("spark.sql.sources.partitionOverwriteMode", "dynamic")
+days(5, 6).write.mode("overwrite").saveAsTable("ml.db.events")
 days(6, 9).selectExpr("*", "1 AS label").write.mode("append").option("mergeSchema", True).saveAsTable("ml.db.events")
+days(0, 0).selectExpr("*", "1 AS late").writeTo("ml.db.events").option("mergeSchema", "true").append()
 print("tables", [table.name for table in spark.catalog.listTables("ml.db")])
 print("partitions", column("SHOW PARTITIONS ml.db.events", "partition"))
 

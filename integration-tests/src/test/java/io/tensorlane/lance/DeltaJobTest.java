@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tensorlane.connector.lance.LanceSessionCatalog;
 import java.util.List;
+import org.apache.spark.sql.DataFrameWriterV2;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -85,5 +87,33 @@ class DeltaJobTest extends LanceTestBase {
                 sql(
                     "SELECT * FROM default.events.branch_dev UNION ALL SELECT * FROM events UNION ALL SELECT * FROM plain")))
         .containsExactly(1L, 1L, 2L, 3L, 4L);
+  }
+
+  @Test
+  void aBranchTakesSchemaChangesAndKeepsItsTableInPlace() {
+    sql("CREATE TABLE events USING lance AS SELECT 1 AS id");
+    sql("ALTER TABLE events CREATE BRANCH dev");
+    sql("ALTER TABLE events.branch_dev ADD COLUMN label INT");
+    sql("ALTER TABLE default.events.branch_dev ALTER COLUMN id TYPE BIGINT");
+    assertThat(failureOf("ALTER TABLE events RENAME TO plain")).contains("break its branches");
+    assertThat(text(sql("SELECT * FROM events.branch_dev"))).containsExactly("{1, null}");
+
+    sql("CREATE OR REPLACE TABLE events.branch_dev USING lance AS SELECT 'other' AS text");
+    assertThat(text(sql("SELECT * FROM events.branch_dev"))).containsExactly("{other}");
+    sql("ALTER TABLE events DROP BRANCH dev");
+    sql("ALTER TABLE events RENAME TO plain");
+    assertThat(text(sql("SELECT * FROM plain"))).containsExactly("{1}");
+  }
+
+  @Test
+  void anOverwriteOfSomeRowsBringsColumns() throws Exception {
+    sql("CREATE TABLE events USING lance AS SELECT id FROM range(2)");
+    append("SELECT id FROM range(2)");
+    for (String table : List.of("events", name())) {
+      DataFrameWriterV2<Row> write = sql("SELECT 1L AS id, 7 AS label").writeTo(table);
+      write.option("mergeSchema", true);
+      write.overwrite(functions.expr("id = 1"));
+      assertThat(text(spark.table(table).sort("id"))).containsExactly("{0, null}", "{1, 7}");
+    }
   }
 }

@@ -149,6 +149,15 @@ abstract class NamespaceTests extends LanceTestBase {
   }
 
   @Test
+  void aMistakenSettingIsNamed() {
+    define("deep", LanceOptions.merged(settings(), Map.of("parent", "typo")));
+    define("flat", LanceOptions.merged(settings(), Map.of("single_level_nss", "true")));
+    assertThat(failureOf("SHOW TABLES IN deep")).contains("parent=typo");
+    assertThat(failureOf("CREATE TABLE deep.t AS SELECT 1 AS id")).contains("parent=typo");
+    assertThat(failureOf("SHOW TABLES IN flat")).contains("Did you mean 'single_level_ns'");
+  }
+
+  @Test
   void takesTheLevelsOfLanceSpark() throws Exception {
     define("flat", LanceOptions.merged(settings(), Map.of("single_level_ns", "true")));
     define("deep", LanceOptions.merged(settings(), Map.of("parent", "a")));

@@ -7,7 +7,10 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
@@ -15,6 +18,7 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.lance.schema.SqlExpressions;
 
 @Tag("smoke")
 class PartitionTest extends LanceTestBase {
@@ -133,6 +137,53 @@ class PartitionTest extends LanceTestBase {
         .isEqualTo(range(72).stream().filter(id -> id < 26 || id >= 48).toList());
     spark.conf().set("spark.sql.session.timeZone", "UTC");
     assertThat(ids(load().where("to_date(ts) = '2026-02-28'"))).isEqualTo(range(6));
+    assertThat(text(sql("SHOW PARTITIONS $t PARTITION (ts_day = '2026-03-01', region = '')")))
+        .containsExactly("{ts_day=2026-03-01/region=}");
+    assertThat(failureOf("INSERT OVERWRITE $t " + hours.formatted(0, 24)))
+        .contains("time zone", "UTC");
+    assertThat(load().count()).isEqualTo(50);
+  }
+
+  @Test
+  void firstOverwritesOfDifferentDaysBothLand() {
+    Function<String, DataFrameWriter<Row>> days =
+        query ->
+            writer(query)
+                .partitionBy("day")
+                .mode("overwrite")
+                .option("partitionOverwriteMode", "dynamic");
+    defineRival(() -> days.apply("SELECT id, id AS day FROM range(2)").save(path()));
+    days.apply("SELECT rival(id) + 10 AS id, id AS day FROM range(1, 3, 1, 1)").save(path());
+    assertThat(ids(load())).containsExactly(0L, 11L, 12L);
+    assertThat(fragmentsRead(load().where("day = 1"))).isEqualTo(1);
+  }
+
+  @Test
+  void aTableThatHasLostItsPartitionsIsNotReplacedWhole() {
+    writer(DAYS).partitionBy("day").save(path());
+    // A cast by another client loses the column's metadata as well.
+    new OtherClient(path())
+        .run(
+            table -> {
+              table.addColumns(
+                  new SqlExpressions.Builder().withExpression("other", "day + 0").build(),
+                  Optional.empty());
+              table.dropColumns(List.of("day"));
+            });
+    spark.conf().set("spark.sql.sources.partitionOverwriteMode", "dynamic");
+    assertThat(
+            messages(catchThrowable(() -> writer(load().limit(1)).mode("overwrite").save(path()))))
+        .contains("has no partitions");
+    assertThat(failureOf("INSERT OVERWRITE $t VALUES (1, 1)")).contains("has no partitions");
+    assertThat(load().count()).isEqualTo(40);
+  }
+
+  @Test
+  void textOfALimitedLengthPartitionsToo() {
+    sql("CREATE TABLE $t (id BIGINT, v VARCHAR(3), c CHAR(3)) PARTITIONED BY (v, c)");
+    sql("INSERT INTO $t VALUES (1, 'a', 'a'), (2, 'b', 'bb')");
+    assertThat(ids(sql("SELECT * FROM $t WHERE c = 'bb' AND v = 'b'"))).containsExactly(2L);
+    assertThat(fragmentsRead(sql("SELECT * FROM $t WHERE v = 'b'"))).isEqualTo(1);
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.tensorlane.lance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tensorlane.api.LanceTable;
 import java.io.IOException;
@@ -99,5 +100,34 @@ class RepeatableJobTest extends LanceTestBase {
     appended(2, 3).createOrReplaceTempView("part");
     assertThatThrownBy(() -> LanceTable.forName(spark, "part"))
         .hasMessageContaining("whole version");
+  }
+
+  @Test
+  void aColumnThatTookANameHasNotItsValues() {
+    append("SELECT 1L AS id, 'old' AS x, 'kept' AS y, 5 AS n");
+    sql("ALTER TABLE $t DROP COLUMN x");
+    sql("ALTER TABLE $t ALTER COLUMN n TYPE BIGINT");
+    sql("ALTER TABLE $t ADD COLUMN x STRING");
+    append("SELECT 2L AS id, 'new' AS x");
+    assertThat(text(appended(1, latestVersion())))
+        .containsExactly("{1, kept, 5, null}", "{2, null, null, new}");
+
+    sql("ALTER TABLE $t DROP COLUMN x");
+    sql("ALTER TABLE $t RENAME COLUMN y TO x");
+    assertThat(messages(catchThrowable(() -> appended(1, 1).collectAsList())))
+        .contains("'x'", "renamed");
+  }
+
+  @Test
+  void aFieldThatWasAddedLaterIsNull() {
+    append(
+        "SELECT if(id = 0, null, named_struct('u', id)) AS s, array(named_struct('u', id), null) AS a, map(id, named_struct('u', 'x')) AS m FROM range(0, 2, 1, 1)");
+    sql("ALTER TABLE $t ADD COLUMNS (s.w INT, a.element.w INT, m.value.w INT)");
+    assertThat(text(appended(1, latestVersion())))
+        .containsExactly(
+            "{null, [{0, null}, null], {0 -> {x, null}}}",
+            "{{1, null}, [{1, null}, null], {1 -> {x, null}}}");
+    assertThat(text(appended(1, 1).selectExpr("s.w", "s IS NULL", "a.w")))
+        .containsExactly("{null, true, [null, null]}", "{null, false, [null, null]}");
   }
 }

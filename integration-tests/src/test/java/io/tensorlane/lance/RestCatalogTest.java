@@ -29,6 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.namespace.RestAdapter;
+import org.lance.namespace.model.DeclareTableRequest;
 
 /** Against the SDK's own server, which here keeps the versions. */
 class RestCatalogTest extends NamespaceTests {
@@ -130,6 +131,21 @@ class RestCatalogTest extends NamespaceTests {
     sql("VACUUM c.default.t RETAIN 0 HOURS");
     assertThat(ids(spark.table("c.default.t"))).isEqualTo(range(11));
     assertThat(failureOf("ALTER TABLE c.default.t CREATE BRANCH b")).contains("keeps its versions");
+  }
+
+  @Test
+  void aNameThatAUrlWouldChangeMeansNoOtherTable() {
+    sql("CREATE NAMESPACE c.db");
+    asOtherClient(
+        client -> client.declareTable(new DeclareTableRequest().id(List.of("db", "a+b"))));
+    sql("DROP TABLE IF EXISTS c.db.`a b`");
+    assertThat(requests).noneMatch(path -> path.contains("a+b"));
+    for (String name : List.of("a b", "größe", "a#b", "a'b", "50%")) {
+      assertThat(failureOf("CREATE TABLE c.db.`" + name + "` (id INT)"))
+          .contains("cannot name a table");
+      assertThat(failureOf("CREATE NAMESPACE c.`" + name + "`"))
+          .contains("cannot name a namespace");
+    }
   }
 
   @Test

@@ -234,7 +234,12 @@ class StatementTest extends LanceTestBase {
     assertThat(failureOf("VACUUM $t RETAIN 7 DAYS")).contains("syntax error at 'DAYS'");
     assertThat(failureOf("VACUUM $t RETAIN 1 HOURS WITH (retain_hours = 0)")).contains("twice");
     assertThat(failureOf("ALTER TABLE $t SET UNENFORCED PRIMARY KEY (id)"))
-        .contains("syntax error");
+        .contains("primary key is not supported");
+    assertThat(failureOf("VACUUM $t LITE RETAIN 0 HOURS WITH (dry_run = NULL)"))
+        .contains("dry_run", "null");
+    assertThat(failureOf("OPTIMIZE $t ZORDER BY (text.a)")).contains("whole columns");
+    assertThat(failureOf("ALTER TABLE $t CREATE BRANCH b AS OF TAG `1`"))
+        .contains("cannot name a tag");
     for (String statement : List.of("OPTIMIZE", "DESCRIBE HISTORY", "SHOW TAGS FROM")) {
       assertThat(failureOf(statement + " missing")).contains("NOT_FOUND", "missing");
     }

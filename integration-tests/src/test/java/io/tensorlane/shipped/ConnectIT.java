@@ -28,8 +28,8 @@ class ConnectIT {
             "tables ['events']",
             "partitions ['day=0', 'day=1']",
             "optimized 4 4",
-            "history ['OPTIMIZE', 'DELETE', 'WRITE', 'WRITE', 'WRITE']",
-            "columns ['id', 'day', 'label']",
+            "history ['OPTIMIZE', 'DELETE', 'WRITE', 'WRITE', 'WRITE', 'WRITE']",
+            "columns ['id', 'day', 'label', 'late']",
             "branch 4 main 5",
             "tags ['first']");
   }

@@ -16,8 +16,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("long")
 class NeighborsIT {
   private static final String OURS = "io.tensorlane.connector.lance.LanceExtension";
+
+  /** Iceberg sorts only if it comes after Delta. */
   private static final String OTHERS =
-      "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions,io.delta.sql.DeltaSparkSessionExtension";
+      "io.delta.sql.DeltaSparkSessionExtension,org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions";
 
   @ParameterizedTest
   @ValueSource(strings = {OURS + "," + OTHERS, OTHERS + "," + OURS})

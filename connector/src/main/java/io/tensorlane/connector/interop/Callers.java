@@ -16,7 +16,13 @@ public final class Callers {
 
   /** Whether this thread is inside such a call. */
   public static boolean isIn(Pattern call) {
-    return nearest(Integer.MAX_VALUE).stream().anyMatch(call.asMatchPredicate());
+    List<String> callers = nearest(Integer.MAX_VALUE);
+    return callers.stream().anyMatch(call.asMatchPredicate())
+        || (callers.stream()
+                .anyMatch(caller -> caller.endsWith(".SparkConnectPlanExecution.handlePlan"))
+            && callers.stream()
+                .noneMatch(caller -> caller.endsWith(".SparkConnectPlanner.transformRelation"))
+            && ConnectWrites.call().filter(call.asMatchPredicate()).isPresent());
   }
 
   /** Each as its class, a dot and its method. */

@@ -3,7 +3,9 @@ package io.tensorlane.connector.interop;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -117,11 +119,13 @@ public final class OutermostParser {
         ClassUtils.getAllInterfaces(parser).stream()
             .filter(ParserInterface.class::isAssignableFrom)
             .toList();
+    Set<String> signatures = new HashSet<>();
     List<Method> methods =
         interfaces.stream()
             .flatMap(type -> Stream.of(type.getMethods()))
             .filter(method -> !Modifier.isStatic(method.getModifiers()))
-            .distinct()
+            .filter(
+                method -> signatures.add(method.getName() + List.of(method.getParameterTypes())))
             .toList();
     StringBuilder source =
         new StringBuilder(

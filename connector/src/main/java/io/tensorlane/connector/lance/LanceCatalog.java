@@ -186,7 +186,8 @@ public final class LanceCatalog extends ProcedureSupport
 
   @Override
   public void renameTable(Identifier from, Identifier to) {
-    throw new UsageException("A Lance table cannot be renamed in SQL. Move its folder instead.");
+    throw new UsageException(
+        "A Lance table cannot be renamed in this catalog. Copy it with CREATE TABLE ... AS SELECT.");
   }
 
   private Table read(Identifier table, Ref ref) throws NoSuchTableException {

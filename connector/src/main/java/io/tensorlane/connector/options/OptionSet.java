@@ -36,6 +36,22 @@ public final class OptionSet {
     }
   }
 
+  /**
+   * For settings beside which others are passed on, and whose misspelling would change what names
+   * mean.
+   */
+  public static void refuseTypos(
+      List<? extends Option<?>> known, Map<String, String> given, String owner) {
+    for (String key : given.keySet()) {
+      for (Option<?> option : known) {
+        if (!option.key().equalsIgnoreCase(key) && isClose(key, option.key())) {
+          throw new UsageException(
+              "%s has no option '%s'. Did you mean '%s'?".formatted(owner, key, option.key()));
+        }
+      }
+    }
+  }
+
   public <T> Option<T> add(Option<T> option) {
     keys.addAll(option.keys());
     return option;

@@ -28,6 +28,11 @@ public interface Catalog {
   /** Whether a level of an id may be this text. */
   boolean isName(String text);
 
+  /** Whether a new table or namespace may have this name. */
+  default boolean isNewName(String text) {
+    return isName(text);
+  }
+
   /** Empty unless the table has a version. */
   Optional<TableHandle> find(List<String> table);
 

@@ -22,13 +22,26 @@ import org.lance.namespace.model.DescribeTableResponse;
 public record ServerCatalog(
     NamespaceClient server, BiFunction<String, Map<String, String>, TableHandle> atPath)
     implements Catalog {
-  /** The delimiter would make two levels of one name, and a URL drops dots. */
+  /**
+   * The delimiter would make two levels of one name, a URL drops dots, and Lance's client sends a
+   * space as a plus.
+   */
   @Override
   public boolean isName(String text) {
     return !text.matches("\\.*")
         && !text.contains("/")
+        && !text.contains(" ")
         && !text.contains("$")
         && !text.contains(server.settings().getOrDefault("delimiter", "$"));
+  }
+
+  /**
+   * Lance's server loses the folder of a name that a URL must escape, and cannot drop one with a
+   * quote.
+   */
+  @Override
+  public boolean isNewName(String text) {
+    return isName(text) && text.matches("[\\w.-]+");
   }
 
   @Override

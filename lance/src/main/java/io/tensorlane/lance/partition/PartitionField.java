@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -110,6 +111,21 @@ public record PartitionField(String column, int id, DataType type, Transform tra
     String[] ends =
         transform == Transform.IDENTITY ? new String[] {part, part} : part.split("/", -1);
     return new ZoneMap.Zone(parse(ends[0]), parse(ends[1]), false, true);
+  }
+
+  public boolean hasZone() {
+    return type instanceof TimestampType && transform != Transform.IDENTITY;
+  }
+
+  /** Spark's SQL for {@link #nameOfPeriod}. */
+  public String periodInSql() {
+    String value = QuotingUtils.quoteIdentifier(column);
+    String local =
+        hasZone()
+            ? "convert_timezone('UTC', '%s', TIMESTAMP_NTZ '1970-01-01' + make_dt_interval(0, 0, 0, unix_seconds(%s)))"
+                .formatted(zone, value)
+            : value;
+    return "date_format(%s, '%s')".formatted(local, transform.pattern.replace('u', 'y'));
   }
 
   /** As in {@code day=2026-01-31}, and {@code ts_day=2026-01-31} for the days of {@code ts}. */

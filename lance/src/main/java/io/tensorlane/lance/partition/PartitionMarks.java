@@ -74,6 +74,22 @@ public final class PartitionMarks {
             version -> version.table().call("list the partitions of", () -> of(version)));
   }
 
+  /**
+   * Whether it has partitions, or had them until another client replaced their column and so its
+   * metadata.
+   */
+  public static boolean isOrWasPartitioned(Snapshot table) {
+    return !Partitioning.of(table.fields()).isEmpty()
+        || (table.table().folder().isPresent()
+            && SharedVersions.cached(
+                table.version(),
+                Partitioning.class,
+                version ->
+                    version
+                        .table()
+                        .call("list the partitions of", () -> !marksOf(version).isEmpty())));
+  }
+
   private static Map<Integer, Partition> of(OpenVersion version) throws IOException {
     List<PartitionField> fields = Partitioning.of(SchemaExport.withIds(version)).fields();
     Map<String, JsonNode> marks = marksOf(version);

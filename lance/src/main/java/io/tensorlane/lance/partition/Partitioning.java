@@ -17,6 +17,7 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.TimestampType;
@@ -34,7 +35,7 @@ public record Partitioning(List<PartitionField> fields) implements Serializable 
     SortedMap<String, PartitionField> byPosition = new TreeMap<>();
     for (Field column : columns) {
       String[] parts = column.getMetadata().getOrDefault(KEY, "").split(" ", -1);
-      DataType type = parts.length == 3 ? SparkSchemas.typeOf(column) : DataTypes.NullType;
+      DataType type = parts.length == 3 ? typeOf(column) : DataTypes.NullType;
       // Another client may have changed the column's type and kept its metadata.
       Optional.of(parts)
           .filter(any -> parts.length == 3)
@@ -64,7 +65,7 @@ public record Partitioning(List<PartitionField> fields) implements Serializable 
             "There is no column '%s' to partition by. The columns are %s."
                 .formatted(term.column, Names.of(columns)));
       }
-      DataType type = SparkSchemas.typeOf(columns.get(index));
+      DataType type = typeOf(columns.get(index));
       if (!term.transform.suits(type)) {
         throw new UsageException(
             "Column '%s' is %s, and partitions by %s need %s."
@@ -97,6 +98,10 @@ public record Partitioning(List<PartitionField> fields) implements Serializable 
               return FieldKeys.renamed(columns.get(i), columns.get(i).getName(), metadata);
             })
         .toList();
+  }
+
+  private static DataType typeOf(Field column) {
+    return CharVarcharUtils.replaceCharVarcharWithString(SparkSchemas.typeOf(column));
   }
 
   public boolean isEmpty() {

@@ -5,6 +5,7 @@ import io.tensorlane.connector.lance.options.Locations;
 import io.tensorlane.connector.lance.options.SecretOptions;
 import io.tensorlane.connector.lance.options.StorageOptions;
 import io.tensorlane.connector.options.Option;
+import io.tensorlane.connector.options.OptionSet;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.format.arrow.Names;
 import io.tensorlane.lance.TableHandle;
@@ -45,6 +46,10 @@ public record NamespaceNames(
 
   /** Empty without a root or a server. */
   static Optional<NamespaceNames> of(String name, Map<String, String> options) {
+    OptionSet.refuseTypos(
+        List.of(IMPL, ROOT, SINGLE_LEVEL, PARENT, DELIMITER),
+        options,
+        "The catalog '%s'".formatted(name));
     String impl = IMPL.get(options);
     if (URI.given(options).isPresent()
         ? impl.equalsIgnoreCase(DIRECTORY)
@@ -102,13 +107,15 @@ public record NamespaceNames(
   Catalog.Reservation reserve(Identifier table) {
     List<String> id =
         idOf(table)
+            .filter(any -> catalog.isNewName(table.name()))
             .orElseThrow(
                 () ->
                     new UsageException(
-                        "'%s' cannot name a table in the catalog '%s'. Use letters, digits, _ and -%s."
+                        "'%s' cannot name a table in the catalog '%s'. Use English letters, digits, _ and -%s."
                             .formatted(
                                 table, name, singleLevel ? ", in the namespace default" : "")));
     List<String> namespace = id.subList(0, id.size() - 1);
+    requireParent();
     // lance-spark's users write to it without creating it.
     if (List.of(table.namespace()).equals(List.of(DEFAULT)) && find(table.namespace()).isEmpty()) {
       catalog.createNamespace(namespace, Map.of());
@@ -123,7 +130,16 @@ public record NamespaceNames(
         .filter(id -> id.equals(parent) || catalog.describe(id).isPresent());
   }
 
+  private void requireParent() {
+    if (!parent.isEmpty() && catalog.describe(parent).isEmpty()) {
+      throw new UsageException(
+          "The catalog '%s' has the setting parent=%s, and there is no such namespace."
+              .formatted(name, String.join(".", parent)));
+    }
+  }
+
   public List<String> require(String[] namespace) {
+    requireParent();
     return find(namespace)
         .orElseThrow(
             () ->

@@ -85,9 +85,10 @@ public interface NamespaceSupport extends SupportsNamespaces {
       throw new UsageException(
           "The tables of the catalog '%s' are under its root. Leave out LOCATION."
               .formatted(name()));
-    } else if (names.idOf(namespace).isEmpty()) {
+    } else if (names.idOf(namespace).isEmpty()
+        || !names.catalog().isNewName(namespace[namespace.length - 1])) {
       throw new UsageException(
-          "'%s' cannot name a namespace in the catalog '%s'. Use letters, digits, _ and -."
+          "'%s' cannot name a namespace in the catalog '%s'. Use English letters, digits, _ and -."
               .formatted(String.join(".", namespace), name()));
     }
     List<String> parent = names.require(Arrays.copyOf(namespace, namespace.length - 1));
@@ -132,7 +133,9 @@ public interface NamespaceSupport extends SupportsNamespaces {
       catalog
           .namespaces(namespace)
           .forEach(child -> drop(catalog, Catalog.inside(namespace, child), cascade));
-      catalog.tables(namespace).forEach(table -> catalog.drop(Catalog.inside(namespace, table)));
+      catalog
+          .candidates(namespace)
+          .forEach(table -> catalog.drop(Catalog.inside(namespace, table)));
     }
     catalog.dropNamespace(namespace);
   }

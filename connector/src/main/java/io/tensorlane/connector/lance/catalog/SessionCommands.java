@@ -21,6 +21,7 @@ import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
 import org.apache.spark.sql.catalyst.plans.logical.AlterTableCommand;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.RenameTable;
 import org.apache.spark.sql.catalyst.plans.logical.TableSpec;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
 import org.apache.spark.sql.connector.catalog.Identifier;
@@ -29,6 +30,7 @@ import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
 import org.apache.spark.sql.execution.command.AlterTableAddColumnsCommand;
+import org.apache.spark.sql.execution.command.AlterTableRenameCommand;
 import org.apache.spark.sql.execution.command.CreateDataSourceTableAsSelectCommand;
 import org.apache.spark.sql.execution.command.TruncateTableCommand;
 import org.apache.spark.sql.types.StructField;
@@ -49,7 +51,14 @@ public final class SessionCommands extends SparkStrategy {
   }
 
   private Optional<SparkPlan> rerouted(LogicalPlan plan) {
-    if (plan instanceof AlterTableAddColumnsCommand add) {
+    if (plan instanceof AlterTableRenameCommand rename) {
+      lanceTable(rename.oldName()).ifPresent(tables()::requireMovable);
+    } else if (plan instanceof RenameTable rename
+        && rename.child() instanceof ResolvedTable table
+        && table.table() instanceof SparkTable
+        && isSessionCatalog(table.catalog())) {
+      tables().requireMovable(table.identifier());
+    } else if (plan instanceof AlterTableAddColumnsCommand add) {
       return lanceTable(add.table())
           .map(
               table ->

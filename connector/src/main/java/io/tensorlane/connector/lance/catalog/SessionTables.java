@@ -4,6 +4,7 @@ import io.tensorlane.connector.interop.Unchecked;
 import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.options.Locations;
 import io.tensorlane.connector.lance.read.DeclaredSchema;
+import io.tensorlane.connector.lance.table.SparkTable;
 import io.tensorlane.connector.lance.table.StagedSparkTable;
 import io.tensorlane.connector.lance.write.LanceWrite;
 import io.tensorlane.connector.lance.write.PartitionTerms;
@@ -13,6 +14,7 @@ import io.tensorlane.connector.lance.write.WriteRequest;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.format.arrow.SparkSchemas;
 import io.tensorlane.lance.TableHandle;
+import io.tensorlane.lance.TableVersion;
 import io.tensorlane.lance.partition.Partitioning;
 import io.tensorlane.lance.snapshot.Ref;
 import io.tensorlane.lance.snapshot.Snapshot;
@@ -20,6 +22,7 @@ import io.tensorlane.lance.snapshot.TableProperties;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -31,6 +34,7 @@ import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.catalyst.catalog.CatalogUtils;
 import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import org.apache.spark.sql.connector.catalog.Column;
@@ -94,7 +98,7 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
   public StagedTable stageReplace(
       Identifier table, Column[] columns, Transform[] partitions, Map<String, String> properties)
       throws NoSuchTableException {
-    if (!tableExists(table)) {
+    if (branch(table).isEmpty() && !tableExists(table)) {
       throw new NoSuchTableException(table);
     }
     return stageCreateOrReplace(table, columns, partitions, properties);
@@ -103,7 +107,10 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
   @Override
   public StagedTable stageCreateOrReplace(
       Identifier table, Column[] columns, Transform[] partitions, Map<String, String> properties) {
-    if (!tableExists(table)) {
+    Optional<TableHandle> branch = branch(table);
+    if (branch.isPresent()) {
+      return new StagedSparkTable(replacement(branch.get(), columns, partitions, properties));
+    } else if (!tableExists(table)) {
       return stageNew(table, columns, partitions, properties, WriteMode.REPLACE);
     }
     CatalogTable old = entry(table).metadata();
@@ -146,7 +153,11 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
                     !(change instanceof TableChange.SetProperty set
                         && StagedSparkTable.isSparksOrSecret(set.property())))
             .toList();
-    if (!shared.isEmpty()) {
+    Optional<TableHandle> branch = branch(table);
+    if (branch.isPresent()) {
+      TableEdit.run(branch.get(), shared);
+      return loadTable(table);
+    } else if (!shared.isEmpty()) {
       SessionSource source = open(table);
       TableEdit.runUnlessDone(source.prepareWrite(source.load(Ref.LATEST)).table(), shared);
     }
@@ -188,6 +199,32 @@ record SessionTables(SparkSession spark, TableCatalog session) implements Stagin
         Locations.of(spark, options).exists()
             ? new StructType()
             : entry(table).metadata().schema());
+  }
+
+  /** The metastore does not list a branch. Only our session catalog knows one. */
+  private Optional<TableHandle> branch(Identifier name) {
+    try {
+      return TableNames.branchIn(name).isPresent() && loadTable(name) instanceof SparkTable table
+          ? table.loadedVersion().map(TableVersion::table).filter(handle -> !handle.isMain())
+          : Optional.empty();
+    } catch (NoSuchTableException absent) {
+      return Optional.empty();
+    }
+  }
+
+  /** A rename moves a managed table's folder, and branches know its files by their full path. */
+  void requireMovable(Identifier table) {
+    if (branch(table).isPresent()) {
+      throw new UsageException("%s is a branch, which cannot be renamed.".formatted(table));
+    }
+    TableHandle handle = Locations.of(spark, entry(table).options());
+    if (entry(table).metadata().tableType().equals(CatalogTableType.MANAGED())
+        && handle.exists()
+        && !handle.branches().list().isEmpty()) {
+      throw new UsageException(
+          "%s cannot be renamed, because that moves its folder and would break its branches. Drop them first, or create a view."
+              .formatted(table));
+    }
   }
 
   static boolean isLance(CatalogTable table) {

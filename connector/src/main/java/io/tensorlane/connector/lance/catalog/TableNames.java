@@ -68,6 +68,12 @@ public record TableNames(String catalog, Map<String, String> options) {
                                 .flatMap(table -> findTable(table).stream())
                                 .filter(TableHandle::exists)
                                 .findFirst()
+                                .filter(
+                                    table ->
+                                        table.branches().has(branch)
+                                            || namespaces()
+                                                .flatMap(names -> names.find(name.namespace()))
+                                                .isEmpty())
                                 .map(table -> table.branches().require(branch))));
   }
 

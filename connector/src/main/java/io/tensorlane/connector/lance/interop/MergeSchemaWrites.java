@@ -32,7 +32,8 @@ import org.apache.spark.sql.types.StructType;
 public final class MergeSchemaWrites extends Rule<LogicalPlan> {
   private static final Pattern BY_NAME =
       Pattern.compile(
-          Callers.SAVE_AS_TABLE + "|.*\\.DataFrameWriterV2\\.(append|overwritePartitions)");
+          Callers.SAVE_AS_TABLE
+              + "|.*\\.DataFrameWriterV2\\.(append|overwrite|overwritePartitions)");
 
   /** For a table that a catalog has just loaded. */
   public static SparkTable prepare(SparkSession spark, SparkTable table) {

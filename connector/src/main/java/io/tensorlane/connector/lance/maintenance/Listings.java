@@ -5,6 +5,7 @@ import io.tensorlane.connector.lance.read.GivenVersion;
 import io.tensorlane.connector.lance.write.PartitionFinder;
 import io.tensorlane.connector.options.Option;
 import io.tensorlane.format.UsageException;
+import io.tensorlane.format.arrow.Names;
 import io.tensorlane.lance.OpenVersion;
 import io.tensorlane.lance.TableHandle;
 import io.tensorlane.lance.datafile.FormatVersion;
@@ -143,6 +144,12 @@ final class Listings {
                 table.fragments().orElseThrow().stream()
                     .filter(fragment -> !known.containsKey(fragment.id()))
                     .toList()));
+    for (PartitionField field : partitioning.fields()) {
+      // A condition may use the names that the listing shows.
+      if (Names.indexOf(List.of(others.columns()), field.name(), false) < 0) {
+        others = others.withColumn(field.name(), functions.expr(field.periodInSql()));
+      }
+    }
     Dataset<Row> rows =
         condition
             .map(others::where)

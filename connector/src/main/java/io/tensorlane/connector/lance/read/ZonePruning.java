@@ -29,6 +29,7 @@ import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Or;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.catalyst.util.TypeUtils;
 import org.apache.spark.sql.types.DateType;
@@ -125,7 +126,11 @@ final class ZonePruning {
   }
 
   static boolean isAsStored(Snapshot table, Attribute column) {
-    return column.dataType().equals(SparkSchemas.typeOf(table.schema().findField(column.name())));
+    return column
+        .dataType()
+        .equals(
+            CharVarcharUtils.replaceCharVarcharWithString(
+                SparkSchemas.typeOf(table.schema().findField(column.name()))));
   }
 
   private static Zone datesOf(Zone times, ZoneId zone) {

@@ -93,6 +93,11 @@ public final class ActionCommand extends LogicalPlan implements RunnableCommand 
       Object value = values.apply(i).eval(InternalRow.empty());
       if (value != null) {
         arguments.put(call.keys.get(i), value.toString());
+      } else if (call.action == Action.VACUUM
+          && !call.keys.get(i).equalsIgnoreCase("retain_hours")) {
+        // Taken for unset, it would remove more than was meant.
+        throw new UsageException(
+            "The argument %s of vacuum cannot be null.".formatted(call.keys.get(i)));
       }
     }
     TableHandle table = call.table.apply(arguments);

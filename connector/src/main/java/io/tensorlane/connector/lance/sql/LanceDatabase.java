@@ -12,8 +12,11 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.unsafe.types.UTF8String;
 import scala.Product;
 import scala.Some;
 
@@ -79,6 +82,17 @@ record LanceDatabase(SparkSession spark) {
     return isHidden(name, creates) ? ScalaCollections.toSeq(inSession(name)) : parts;
   }
 
+  /** The argument of {@code IDENTIFIER}. */
+  private Literal revealText(Literal text) {
+    String name = String.valueOf(text.value());
+    return name.matches("(?is)(lance|`lance`)\\..+")
+            && isHidden(
+                ScalaCollections.toList(UnresolvedAttribute.parseAttributeName(name)),
+                /* creates= */ false)
+        ? new Literal(UTF8String.fromString(Catalogs.SESSION + "." + name), text.dataType())
+        : text;
+  }
+
   /**
    * Gives the very same object if nothing in it changes. It also looks where a plan has no
    * children, as in WITH.
@@ -104,7 +118,13 @@ record LanceDatabase(SparkSession spark) {
               && field == node.productElement(0)
               && field instanceof scala.collection.Seq<?> name
               && (name.size() > 1 || node.productPrefix().equals("UnresolvedNamespace"));
-      Object other = isName ? revealName(field, creates) : revealAll(field, creates);
+      Object other =
+          isName
+              ? revealName(field, creates)
+              : node.productPrefix().equals("PlanWithUnresolvedIdentifier")
+                      && field instanceof Literal text
+                  ? revealText(text)
+                  : revealAll(field, creates);
       if (other != field) {
         changed.put(field, other);
       }

@@ -25,6 +25,7 @@ import io.tensorlane.connector.lance.sql.LanceSqlParser.ValueContext;
 import io.tensorlane.connector.lance.sql.LanceSqlParser.WriteColumnsContext;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.lance.TableHandle;
+import io.tensorlane.lance.snapshot.Ref;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -180,7 +181,7 @@ final class Statement {
       }
       putText("name", text.name(create.identifier(0)));
       putText("index_type", text.name(create.identifier(1)));
-      putText("column", String.join(".", text.parts(create.columns().name(0))));
+      putText("column", columnOf(create.columns().name(0)));
       putAll(create.settings());
       return showing(Action.CREATE_INDEX, "fragments_indexed", "index_name");
     } else if (statement instanceof RefreshIndexContext refresh) {
@@ -200,7 +201,7 @@ final class Statement {
       putText(kind, text.name(create.own));
       putFlag("if_not_exists", create.EXISTS());
       putText("version", create.number());
-      Optional.ofNullable(create.tag).ifPresent(tag -> putText("version", text.name(tag)));
+      Optional.ofNullable(create.tag).ifPresent(tag -> putText("version", tagOf(tag)));
       Optional.ofNullable(create.branch)
           .ifPresent(branch -> putText("from_branch", text.name(branch)));
       return showing(
@@ -233,9 +234,26 @@ final class Statement {
       putText(
           key,
           columns.name().stream()
-              .map(column -> "`" + String.join(".", text.parts(column)) + "`")
+              .map(column -> "`" + columnOf(column) + "`")
               .collect(Collectors.joining(",")));
     }
+  }
+
+  private String columnOf(LanceSqlParser.NameContext column) {
+    if (column.identifier().size() > 1) {
+      throw new UsageException(
+          "This statement takes whole columns, and not the field %s. A column's name with a dot needs backticks."
+              .formatted(text.of(column)));
+    }
+    return text.name(column.identifier(0));
+  }
+
+  private String tagOf(LanceSqlParser.IdentifierContext tag) {
+    if (!(Ref.numberOrTag(text.name(tag)) instanceof Ref.Tagged)) {
+      throw new UsageException(
+          "%s cannot name a tag. For a number, use AS OF VERSION.".formatted(text.of(tag)));
+    }
+    return text.name(tag);
   }
 
   private void putFlag(String key, @Nullable Object keyword) {

@@ -89,8 +89,7 @@ public record StatementParser(SparkSession spark, ParserInterface next, Runnable
         !String.valueOf(foreign.get().getMessage()).contains(TableReferences.NOT_LANCE);
     try {
       Object plan = others.get();
-      if (!missing
-          || !((LogicalPlan) plan).nodeName().equals("DescribeColumn")
+      if (!((LogicalPlan) plan).nodeName().equals("DescribeColumn")
           || spark.catalog().tableExists(action.getChild(1).getText())) {
         return plan;
       }
@@ -108,18 +107,17 @@ public record StatementParser(SparkSession spark, ParserInterface next, Runnable
     try {
       return others.get();
     } catch (Exception e) {
-      TableContext table =
-          e instanceof ParseException
-              ? text.parse(LanceSqlParser::beginning)
-                  .map(LanceSqlParser.BeginningContext::table)
-                  .orElse(null)
-              : null;
-      if (table != null) {
+      LanceSqlParser.BeginningContext beginning =
+          e instanceof ParseException ? text.parse(LanceSqlParser::beginning).orElse(null) : null;
+      if (beginning != null) {
+        TableContext table = beginning.table();
         prepare.run();
         if (whyForeign(text, table, handleOf(text, table)).isEmpty()) {
           throw new UsageException(
-              "This statement on the Lance table %s has a syntax error %s."
-                  .formatted(text.of(table), fault));
+              beginning.UNENFORCED() != null
+                  ? "A primary key is not supported. To keep keys unique, use MERGE."
+                  : "This statement on the Lance table %s has a syntax error %s."
+                      .formatted(text.of(table), fault));
         }
       }
       throw e;
@@ -155,14 +153,12 @@ public record StatementParser(SparkSession spark, ParserInterface next, Runnable
             .table();
   }
 
-  /** Empty if the table is a Lance table, or would be one. */
+  /** Empty if the table is a Lance table. */
   private Optional<Exception> whyForeign(
       SqlText text, TableContext table, Supplier<TableHandle> handle) {
     if (table.name() != null) {
       CatalogPlugin catalog = catalogOf(new LanceDatabase(spark).reveal(text.parts(table.name())));
-      if (catalog instanceof NamespaceSupport) {
-        return Optional.empty();
-      } else if (!catalog.name().equals(Catalogs.SESSION)) {
+      if (!(catalog instanceof NamespaceSupport) && !catalog.name().equals(Catalogs.SESSION)) {
         return Optional.of(TableReferences.notLance(text.of(table)));
       }
     }

@@ -1,24 +1,24 @@
 package io.tensorlane.connector.lance.stream;
 
-import io.tensorlane.connector.interop.ScalaCollections;
+import static java.util.Objects.requireNonNull;
+
 import io.tensorlane.connector.lance.read.DeclaredSchema;
 import io.tensorlane.connector.lance.read.ReadTask;
 import io.tensorlane.connector.lance.read.RowMetadata;
+import io.tensorlane.connector.lance.write.SchemaMerge;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.format.arrow.Names;
+import io.tensorlane.format.arrow.SparkSchemas;
 import io.tensorlane.lance.snapshot.Snapshot;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -31,20 +31,37 @@ record StreamTask(ReadTask rows, StructType stored, StructType wanted) implement
       StructType columns,
       Map<String, String> options) {
     List<String> names = Names.of(part.fields());
-    List<String> streamed = Names.of(loaded.fields());
     boolean caseSensitive = spark.sessionState().conf().caseSensitiveAnalysis();
-    // If a name has gone as well, the missing column may be that one, renamed.
-    boolean onlyAdded =
-        part.version().number() < loaded.version().number() && streamed.containsAll(names);
+    boolean isOlder = part.version().number() < loaded.version().number();
+    // If a name has gone as well, the missing column or field may be that one, renamed.
+    boolean onlyAdded = isOlder && SchemaMerge.changes(loaded.columns(), part.columns()).isEmpty();
+    Set<String> replaced =
+        isOlder ? ColumnLineage.replaced(part.version(), loaded.version()) : Set.of();
     StructType wanted = withMetadata(columns);
     StructType stored = new StructType();
     for (StructField column : wanted.fields()) {
-      if (Names.indexOf(names, column.name(), caseSensitive) >= 0) {
-        DeclaredSchema.check(new StructType().add(column), part, caseSensitive);
-        stored = stored.add(column);
+      int index = Names.indexOf(names, column.name(), caseSensitive);
+      if (index >= 0 && !replaced.contains(names.get(index))) {
+        StructField read =
+            onlyAdded
+                ? new StructField(
+                    column.name(),
+                    AddedFields.without(
+                        column.dataType(), SparkSchemas.typeOf(part.fields().get(index))),
+                    true,
+                    column.metadata())
+                : column;
+        DeclaredSchema.check(new StructType().add(read), part, caseSensitive);
+        stored = stored.add(read);
       } else if (RowMetadata.named(column.name()).isPresent()) {
         stored = stored.add(column);
-      } else if (!onlyAdded || !column.nullable()) {
+      } else if (!onlyAdded
+          || !column.nullable()
+          || (!replaced.isEmpty()
+              && (index < 0
+                  || ColumnLineage.idsOf(part.version())
+                      .containsValue(
+                          ColumnLineage.idsOf(loaded.version()).get(names.get(index)))))) {
         throw new UsageException(
             "The read needs the column '%s', which %s does not have: columns were renamed or dropped. Load it again, if need be with .schema(...) for the columns that all its versions have."
                 .formatted(column.name(), part.version()));
@@ -72,21 +89,9 @@ record StreamTask(ReadTask rows, StructType stored, StructType wanted) implement
   }
 
   PartitionReader<InternalRow> open() {
-    if (stored.size() == wanted.size()) {
+    if (DataType.equalsIgnoreNullability(stored, wanted)) {
       return rows.open();
     }
-    List<String> names = List.of(stored.fieldNames());
-    UnsafeProjection withNulls =
-        UnsafeProjection.create(
-            ScalaCollections.toSeq(
-                Stream.of(wanted.fields())
-                    .<Expression>map(
-                        column ->
-                            names.contains(column.name())
-                                ? new BoundReference(
-                                    names.indexOf(column.name()), column.dataType(), true)
-                                : new Literal(null, column.dataType()))
-                    .toList()));
     PartitionReader<InternalRow> reader = rows.open();
     return new PartitionReader<>() {
       @Override
@@ -96,7 +101,7 @@ record StreamTask(ReadTask rows, StructType stored, StructType wanted) implement
 
       @Override
       public InternalRow get() {
-        return withNulls.apply(reader.get());
+        return (InternalRow) requireNonNull(AddedFields.fill(reader.get(), stored, wanted));
       }
 
       @Override

@@ -10,17 +10,22 @@ import io.tensorlane.connector.lance.write.WriteMode;
 import io.tensorlane.connector.lance.write.WriteRequest;
 import io.tensorlane.connector.options.Option;
 import io.tensorlane.format.UsageException;
+import io.tensorlane.lance.partition.PartitionField;
+import io.tensorlane.lance.partition.PartitionMarks;
 import io.tensorlane.lance.partition.Partitioning;
 import io.tensorlane.lance.snapshot.Ref;
 import io.tensorlane.lance.snapshot.Snapshot;
+import java.time.ZoneId;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.write.SupportsDynamicOverwrite;
 import org.apache.spark.sql.connector.write.SupportsOverwriteV2;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /**
@@ -53,7 +58,11 @@ record LanceWriteBuilder(
     return new WriteBuilder() {
       @Override
       public Write build() {
-        return LanceWrite.replacing(target.get(), request, Optional.of(check), replaced);
+        return LanceWrite.replacing(
+            SchemaMerge.before(request, target.get(), /* isAppend= */ false),
+            request,
+            Optional.of(check),
+            replaced);
       }
     };
   }
@@ -66,7 +75,7 @@ record LanceWriteBuilder(
           "The option partitionOverwriteMode is static, but the session or overwritePartitions() asks for dynamic. Leave the option out, or set the session's mode.");
     }
     boolean dynamic =
-        replaceWhere().isEmpty() && !Partitioning.of(target.orElseThrow().fields()).isEmpty();
+        replaceWhere().isEmpty() && PartitionMarks.isOrWasPartitioned(target.orElseThrow());
     return new LanceWriteBuilder(
             dynamic
                 ? request.withOptions(
@@ -115,22 +124,41 @@ record LanceWriteBuilder(
                     request.columns(),
                     found == null ? request.columns() : found.columns()));
     if (found == null) {
-      return LanceWrite.of(request.inMode(WriteMode.CREATE), check, queryId);
-    } else if (condition.isEmpty() && Partitioning.of(found.fields()).isEmpty()) {
-      throw new UsageException(
-          "The Lance table %s has no partitions, so partitionOverwriteMode=dynamic would replace all its rows. Use replaceWhere, or write it whole with partitionBy and partitionOverwriteMode=static."
-              .formatted(found.table()));
-    } else if (condition.isEmpty()) {
-      found.table().requireFolder("Partitions cannot be replaced in");
+      return LanceWrite.of(request.inMode(WriteMode.CREATE), check, queryId)
+          .orReplacing(table -> rowsToReplace(table, condition));
+    }
+    if (condition.isEmpty()) {
+      requirePartitions(found);
     }
     Snapshot table = SchemaMerge.before(request, found, /* isAppend= */ false);
-    return LanceWrite.replacing(
-        table,
-        request,
-        check,
-        condition
-            .map(sql -> MatchingRows.of(spark, table, sql))
-            .orElseGet(() -> MatchingRows.ofWrittenPartitions(spark)));
+    return LanceWrite.replacing(table, request, check, rowsToReplace(table, condition));
+  }
+
+  private static ReplacedRows rowsToReplace(Snapshot table, Optional<String> condition) {
+    if (condition.isPresent()) {
+      return MatchingRows.of(SparkSession.active(), table, condition.get());
+    }
+    requirePartitions(table);
+    return MatchingRows.ofWrittenPartitions(SparkSession.active());
+  }
+
+  private static void requirePartitions(Snapshot table) {
+    Partitioning partitioning = Partitioning.of(table.fields());
+    if (partitioning.isEmpty()) {
+      throw new UsageException(
+          "The Lance table %s has no partitions, so partitionOverwriteMode=dynamic would replace all its rows. Use replaceWhere, or write it whole with partitionBy and partitionOverwriteMode=static."
+              .formatted(table.table()));
+    }
+    table.table().requireFolder("Partitions cannot be replaced in");
+    ZoneId zone = DateTimeUtils.getZoneId(SQLConf.get().sessionLocalTimeZone());
+    for (PartitionField field : partitioning.fields()) {
+      // The rows of one day of this session would replace two days of the table.
+      if (field.hasZone() && !field.zone().getRules().equals(zone.getRules())) {
+        throw new UsageException(
+            "The partitions %s of %s begin in the time zone %s, and this session is in %s. To replace them, set spark.sql.session.timeZone to the table's, or use replaceWhere."
+                .formatted(field, table.table(), field.zone(), zone));
+      }
+    }
   }
 
   private Optional<String> replaceWhere() {

@@ -252,7 +252,13 @@ public final class SparkTable
                   TRUNCATE,
                   OVERWRITE_BY_FILTER,
                   OVERWRITE_DYNAMIC)
-              : Set.of(BATCH_READ, BATCH_WRITE, OVERWRITE_DYNAMIC, ACCEPT_ANY_SCHEMA);
+              : Set.of(
+                  BATCH_READ,
+                  BATCH_WRITE,
+                  TRUNCATE,
+                  OVERWRITE_BY_FILTER,
+                  OVERWRITE_DYNAMIC,
+                  ACCEPT_ANY_SCHEMA);
     };
   }
 

@@ -4,6 +4,7 @@ import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.lance.TableHandle;
 import io.tensorlane.lance.commit.Change;
+import io.tensorlane.lance.commit.CreateOrChange;
 import io.tensorlane.lance.commit.DeletedRows;
 import io.tensorlane.lance.commit.RowDelta;
 import io.tensorlane.lance.commit.StreamBatch;
@@ -13,6 +14,7 @@ import io.tensorlane.lance.write.FileSpec;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
@@ -32,6 +34,7 @@ public final class LanceWrite implements Write, BatchWrite, StreamingWrite {
   private final Optional<WriteId> id;
   private final String queryId;
   private JobCommit job;
+  private @Nullable Function<Snapshot, ReplacedRows> ifCreated;
 
   /**
    * The version that a write rests on, and after which no other job may have added rows that count.
@@ -76,6 +79,12 @@ public final class LanceWrite implements Write, BatchWrite, StreamingWrite {
         condition,
         new Basis(scanned, replaced, false),
         "");
+  }
+
+  /** For a write that creates its table: the rows to replace if another job has been first. */
+  public LanceWrite orReplacing(Function<Snapshot, ReplacedRows> rows) {
+    ifCreated = rows;
+    return this;
   }
 
   /** Commits a table without rows. */
@@ -170,7 +179,22 @@ public final class LanceWrite implements Write, BatchWrite, StreamingWrite {
                 "numOutputBytes",
                 all.written.bytes()));
     if (basis == null) {
-      job.commit(once.apply(plan.change().apply(files, all.written)), metrics);
+      Change change = plan.change().apply(files, all.written);
+      Function<Snapshot, ReplacedRows> rows = ifCreated;
+      job.commit(
+          once.apply(
+              rows == null
+                  ? change
+                  : new CreateOrChange(
+                      change,
+                      table ->
+                          new RowDelta(
+                              table.version(),
+                              rows.apply(table).findIn(table, all.partitions()),
+                              Optional.of(files),
+                              all.written,
+                              /* exclusive= */ true))),
+          metrics);
       return;
     }
     ReplacedRows replaced = basis.replaced;

@@ -3,6 +3,7 @@ package io.tensorlane.connector.lance.write;
 import io.tensorlane.connector.lance.options.LanceOptions;
 import io.tensorlane.connector.lance.options.Locations;
 import io.tensorlane.lance.TableHandle;
+import io.tensorlane.lance.partition.PartitionMarks;
 import io.tensorlane.lance.partition.Partitioning;
 import io.tensorlane.lance.snapshot.Ref;
 import java.util.List;
@@ -62,10 +63,7 @@ public record WriteRequest(
             && LanceOptions.OVERWRITE_MODE.given(options).isEmpty()
             && LanceOptions.REPLACE_WHERE.given(options).isEmpty()
             && (partitionBy.isPresent()
-                || table
-                    .find(Ref.LATEST)
-                    .filter(old -> !Partitioning.of(old.fields()).isEmpty())
-                    .isPresent());
+                || table.find(Ref.LATEST).filter(PartitionMarks::isOrWasPartitioned).isPresent());
     return follows
         ? withOptions(Map.of(LanceOptions.OVERWRITE_MODE.key(), LanceOptions.DYNAMIC))
         : this;
