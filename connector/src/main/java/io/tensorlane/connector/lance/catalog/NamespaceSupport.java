@@ -91,6 +91,11 @@ public interface NamespaceSupport extends SupportsNamespaces {
           "'%s' cannot name a namespace in the catalog '%s'. Use English letters, digits, _ and -."
               .formatted(String.join(".", namespace), name()));
     }
+    // From Spark 4.2 on nothing else looks, and Lance would take another letter case for another
+    // name.
+    if (namespaceExists(namespace)) {
+      throw new NamespaceAlreadyExistsException(namespace);
+    }
     List<String> parent = names.require(Arrays.copyOf(namespace, namespace.length - 1));
     try {
       names
