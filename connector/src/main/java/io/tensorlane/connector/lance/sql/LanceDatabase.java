@@ -27,10 +27,14 @@ import scala.Some;
 record LanceDatabase(SparkSession spark) {
   private static final Pattern MENTION = Pattern.compile("(?i)\\blance\\b");
 
+  /** What Spark 4.3 makes of the name in {@code spark.table}. */
+  private static final String TEMPORAL = "TemporalIdentifier";
+
   /** The nodes whose first list is the name of a table, a namespace or a function. */
   private static final Pattern NAMED =
       Pattern.compile(
-          "Unresolved(Relation|Table|View|TableOrView|Identifier|Namespace|Function|FunctionName)");
+          "Unresolved(Relation|Table|View|TableOrView|Identifier|Namespace|Function|FunctionName)|"
+              + TEMPORAL);
 
   /** What a method of the parser has made of a text. */
   Object reveal(String method, String sql, Object parsed) {
@@ -41,9 +45,8 @@ record LanceDatabase(SparkSession spark) {
           ? revealName(parsed, /* creates= */ false)
           : parsed;
     }
-    return parsed instanceof TreeNode<?> node
-        ? revealAll(node, node.nodeName().equals("CreateNamespace"))
-        : parsed;
+    return revealAll(
+        parsed, parsed instanceof TreeNode<?> node && node.nodeName().equals("CreateNamespace"));
   }
 
   List<String> reveal(List<String> name) {
@@ -107,7 +110,9 @@ record LanceDatabase(SparkSession spark) {
           : ScalaCollections.toSeq(changed);
     } else if (!(part instanceof TreeNode<?>
         || part instanceof Some<?>
-        || (part instanceof Product tuple && tuple.productPrefix().startsWith("Tuple")))) {
+        || (part instanceof Product tuple
+            && (tuple.productPrefix().startsWith("Tuple")
+                || tuple.productPrefix().equals(TEMPORAL))))) {
       return part;
     }
     Product node = (Product) part;
