@@ -282,7 +282,7 @@ class ConvertTest extends CommandTestBase {
         "out.lance|--vector-column|nope:3|2|nope",
         "out.lance|--vector-column|embedding:4|1|length 3",
         "out.parquet|--vector-column|embedding:3|2|Lance target",
-        "out.lance|--partition-by|label|2|partitioned",
+        "out.lance|--partition-by|nope|2|nope",
         "out.tfrecord|--partition-by|nope|2|nope",
         "out.tfrecord|--compression|rar|2|rar",
         "out.parquet|--compression|rar|2|rar",
