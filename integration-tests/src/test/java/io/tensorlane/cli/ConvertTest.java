@@ -126,6 +126,8 @@ class ConvertTest extends CommandTestBase {
     succeeds("convert", "~/in", "~/t.lance", "--partition-by", "day");
     assertThat(succeeds("show-partitions", "~/t.lance").out()).contains("day=0", "day=1", "day=2");
     succeeds("verify", "~/t.lance", "--against", "~/in");
+    succeeds("convert", "~/in", "~/t.lance", "--partition-by", "day", "--mode", "append");
+    assertThat(read("lance", "t.lance").count()).isEqualTo(60);
   }
 
   @Test

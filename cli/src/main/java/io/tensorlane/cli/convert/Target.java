@@ -70,7 +70,8 @@ public record Target(SparkSession spark, DataPath path, DataFormat format, SaveM
           "%s is a Lance table, whose versions this would destroy. Remove it, or choose another target."
               .formatted(path));
     } else if (mode == SaveMode.Append) {
-      requireAppendable(encoding.partitionColumns());
+      // A Lance table has no partition folders, and checks its partitions itself.
+      requireAppendable(format == DataFormat.LANCE ? List.of() : encoding.partitionColumns());
     } else if (holdsTables()
         && !(format == DataFormat.LANCE
             && splits.stream().map(Split::name).toList().containsAll(children()))) {
