@@ -10,11 +10,15 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
 /** A real S3 server on loopback, from the program that {@code -Dtensorlane.seaweedfs} names. */
 public final class SeaweedFs implements AutoCloseable {
+  private static final Set<Integer> CHOSEN = ConcurrentHashMap.newKeySet();
+
   public static final String PROPERTY = "tensorlane.seaweedfs";
   public static final String KEY = "dummy-key-id-7Qx";
   public static final String SECRET = "dummy-9fWq3LmZ";
@@ -133,7 +137,8 @@ public final class SeaweedFs implements AutoCloseable {
 
   private static int freePort() throws IOException {
     try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
+      // The system may give a port again while the server has yet to take it.
+      return CHOSEN.add(socket.getLocalPort()) ? socket.getLocalPort() : freePort();
     }
   }
 }
