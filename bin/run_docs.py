@@ -1,19 +1,22 @@
 """Runs the Python and SQL blocks of the manual in one Spark session, and checks their results.
 
-In an empty folder: spark-submit --jars JAR bin/run_docs.py [PAGE...]
+In an empty folder, with the Python package installed: spark-submit bin/run_docs.py [PAGE...]
 
 The blocks of a page share their variables, and start with only `spark`. The line before a block may be
-`<!-- not run: REASON -->` or `<!-- needs the extension -->`, which PySpark 3.5 does not find by itself.
+`<!-- not run: REASON -->` or `<!-- needs tensorflow -->`.
 """
 
 import re
 import sys
 import time
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
+
+import tensorlane
 
 ROOT = Path(__file__).resolve().parent.parent
 BLOCK = re.compile(r"^(?:<!-- (?P<note>[^\n]*) -->\n)?```(?P<language>python|sql)\n(?P<code>.*?)^```$", re.M | re.S)
@@ -26,7 +29,7 @@ def run(spark: SparkSession, page: Path) -> Variables:
     text = page.read_text("utf-8")
     for block in BLOCK.finditer(text):
         note = block["note"] or ""
-        if note.startswith("not run: ") or (note == "needs the extension" and spark.version.startswith("3.")):
+        if note.startswith("not run: ") or (note == "needs tensorflow" and not find_spec("tensorflow")):
             continue
         if block["language"] == "sql":
             for statement in filter(str.strip, block["code"].split(";\n")):
@@ -97,7 +100,7 @@ def check_tables(spark: SparkSession, page: Variables) -> None:
 
 
 def check_maintenance(spark: SparkSession, page: Variables) -> None:
-    equal(values(DataFrame(page["table"].history(1), spark), "fragments"), [1])
+    equal(values(page["table"].history(1), "fragments"), [1])
 
 
 def check_partitions(spark: SparkSession, page: Variables) -> None:
@@ -122,6 +125,15 @@ def check_indexes(spark: SparkSession, page: Variables) -> None:
     equal(values(page["indexes"], "indexed_percent"), [50, 100])
 
 
+def check_python(spark: SparkSession, page: Variables) -> None:
+    equal(values(page["nearest"], "id"), [8, 6])
+
+
+def check_training(spark: SparkSession, page: Variables) -> None:
+    if find_spec("tensorflow"):
+        equal((page["positives"], sum(len(batch["label"]) for batch in page["exported"])), (500, 1000))
+
+
 CHECKS: dict[str, Callable[[SparkSession, Variables], None]] = {
     "README.md": check_quick_start,
     "recipes.md": check_recipes,
@@ -133,11 +145,13 @@ CHECKS: dict[str, Callable[[SparkSession, Variables], None]] = {
     "vector-search.md": check_vector_search,
     "text-search.md": check_text_search,
     "indexes.md": check_indexes,
+    "python.md": check_python,
+    "training.md": check_training,
 }
 
 
 def main(pages: list[Path]) -> None:
-    builder = SparkSession.builder.master("local[2]").config("spark.ui.enabled", "false")
+    builder = tensorlane.configure(SparkSession.builder).master("local[2]").config("spark.ui.enabled", "false")
     spark = builder.config("spark.sql.shuffle.partitions", "2").config("spark.log.level", "WARN").getOrCreate()
     try:
         for page in pages:

@@ -36,6 +36,7 @@ public final class Benchmark implements Callable<Integer> {
     INDEXES,
     BLOBS,
     CHANGES,
+    LOADERS,
     CONVERT
   }
 
@@ -47,6 +48,15 @@ public final class Benchmark implements Callable<Integer> {
 
   @Option(names = "--launcher", hidden = true)
   private String launcher = "";
+
+  @Option(names = "--loaders", required = true, hidden = true)
+  private String loadersScript = "";
+
+  @Option(
+      names = "--python",
+      paramLabel = "PATH",
+      description = "A Python with TensorFlow and pylance, for the loaders.")
+  private @Nullable String python;
 
   @Option(
       names = "--peer",
@@ -80,7 +90,7 @@ public final class Benchmark implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description =
-          "What to measure: the contest, the same with gzip, selective reads, ten times the columns, files and versions, ten times the rows and two cores, a long session, Lance's two readers, memory, opening on HDFS, vector search, building indexes, large blobs, changes to a table, and on Spark 4 convert.")
+          "What to measure: the contest, the same with gzip, selective reads, ten times the columns, files and versions, ten times the rows and two cores, a long session, Lance's two readers, memory, opening on HDFS, vector search, building indexes, large blobs, changes to a table, the loaders if --python is given, and on Spark 4 convert.")
   private List<Section> sections = List.of(Section.values());
 
   @Option(
@@ -215,6 +225,12 @@ public final class Benchmark implements Callable<Integer> {
     }
     if (sections.contains(Section.CHANGES) && formats.contains(Format.LANCE)) {
       StandaloneSection.run(ChangeCost.class, jar, jvmOptions(heap), folder, scale);
+    }
+    if (sections.contains(Section.LOADERS) && python != null) {
+      List<String> options = new ArrayList<>(jvmOptions(heap));
+      options.add("-D" + LoaderCost.PYTHON + "=" + python);
+      options.add("-D" + LoaderCost.SCRIPT + "=" + loadersScript);
+      StandaloneSection.run(LoaderCost.class, jar, options, folder, scale);
     }
     if (sections.contains(Section.CONVERT) && !launcher.isEmpty()) {
       System.out.println(

@@ -1,0 +1,1 @@
+"""Reads batches from a Lance table with pylance, for TensorFlow and PyTorch alike."""
