@@ -184,6 +184,8 @@ class PartitionTest extends LanceTestBase {
     sql("INSERT INTO $t VALUES (1, 'a', 'a'), (2, 'b', 'bb')");
     assertThat(ids(sql("SELECT * FROM $t WHERE c = 'bb' AND v = 'b'"))).containsExactly(2L);
     assertThat(fragmentsRead(sql("SELECT * FROM $t WHERE v = 'b'"))).isEqualTo(1);
+    writer(load()).mode("overwrite").save(path());
+    assertThat(text(table().partitions())).hasSize(2).allMatch(name -> name.contains("/c="));
   }
 
   @Test

@@ -22,8 +22,7 @@ public record IdempotentWrite(Change rows, String application, long version) imp
 
   /** Whether this version, or a later one, has landed. */
   public static boolean isIn(Schema table, String application, long version) {
-    return Long.parseLong(table.getCustomMetadata().getOrDefault(KEY + application, "-1"))
-        >= version;
+    return TableProperties.hasReached(table, KEY + application, version);
   }
 
   @Override

@@ -22,8 +22,7 @@ public record StreamBatch(Change rows, String query, long number) implements Cha
   @Override
   public Optional<Operation> plan(OpenVersion latest) {
     StreamProgress progress = new StreamProgress(latest.table(), query, number);
-    if (Long.parseLong(latest.schema().getCustomMetadata().getOrDefault(KEY + query, "-1"))
-            >= number
+    if (TableProperties.hasReached(latest.schema(), KEY + query, number)
         || progress.holdsBatch(latest)) {
       return Optional.empty();
     }

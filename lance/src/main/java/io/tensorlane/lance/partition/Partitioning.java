@@ -100,7 +100,8 @@ public record Partitioning(List<PartitionField> fields) implements Serializable 
         .toList();
   }
 
-  private static DataType typeOf(Field column) {
+  /** As Spark's plans see it, in which CHAR and VARCHAR are strings. */
+  public static DataType typeOf(Field column) {
     return CharVarcharUtils.replaceCharVarcharWithString(SparkSchemas.typeOf(column));
   }
 

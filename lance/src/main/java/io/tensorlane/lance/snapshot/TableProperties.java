@@ -33,6 +33,11 @@ public final class TableProperties {
     return new Schema(schema.getFields(), metadata);
   }
 
+  /** Whether such an entry has this value or a higher one. */
+  public static boolean hasReached(Schema schema, String key, long value) {
+    return Long.parseLong(schema.getCustomMetadata().getOrDefault(key, "-1")) >= value;
+  }
+
   public static Map<String, String> of(Schema schema) {
     Map<String, String> properties = new TreeMap<>();
     schema

@@ -2,7 +2,6 @@ package io.tensorlane.connector.lance.read;
 
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.format.arrow.Names;
-import io.tensorlane.format.arrow.SparkSchemas;
 import io.tensorlane.lance.index.ZoneMap;
 import io.tensorlane.lance.index.ZoneMap.Zone;
 import io.tensorlane.lance.partition.Partitioning;
@@ -29,7 +28,6 @@ import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Or;
-import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.catalyst.util.TypeUtils;
 import org.apache.spark.sql.types.DateType;
@@ -126,11 +124,7 @@ final class ZonePruning {
   }
 
   static boolean isAsStored(Snapshot table, Attribute column) {
-    return column
-        .dataType()
-        .equals(
-            CharVarcharUtils.replaceCharVarcharWithString(
-                SparkSchemas.typeOf(table.schema().findField(column.name()))));
+    return column.dataType().equals(Partitioning.typeOf(table.schema().findField(column.name())));
   }
 
   private static Zone datesOf(Zone times, ZoneId zone) {
