@@ -43,12 +43,19 @@ LOADERS: dict[str, Callable[[Path], tf.data.Dataset]] = {
 
 
 def epoch(dataset: tf.data.Dataset, rows: int) -> tuple[float, float]:
-    """Seconds on the clock, and of CPU. The graph takes the batches, as in a training step."""
-    start, cpu = time.perf_counter(), time.process_time()
-    read = int(dataset.reduce(0, lambda count, batch: count + tf.size(batch["label" if "label" in batch else "id"])))
+    """Seconds until the last batch, and of CPU. The graph takes the batches, as in a training step.
+
+    After the last, TensorFlow may wait for its sleeping autotuner for as long again, whatever the loader.
+    """
+
+    def step(state: tuple[tf.Tensor, tf.Tensor], batch: dict[str, Any]) -> tuple[tf.Tensor, tf.Tensor]:
+        return state[0] + tf.size(batch["label" if "label" in batch else "id"]), tf.timestamp()
+
+    start, cpu = time.time(), time.process_time()
+    read, end = dataset.reduce((0, tf.timestamp()), step)
     if read != rows:
         raise RuntimeError(f"An epoch had {read} rows of {rows}")
-    return time.perf_counter() - start, time.process_time() - cpu
+    return float(end) - start, time.process_time() - cpu
 
 
 def measure(name: str, table: Path) -> tuple[float, float] | None:

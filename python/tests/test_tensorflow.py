@@ -55,6 +55,20 @@ def test_each_pass_is_an_epoch_and_a_run_resumes(tmp_path):
         dataset(start_batch=11)
 
 
+@pytest.mark.parametrize("shuffle_seed", [None, 3])
+def test_large_columns_across_fragments(tmp_path, shuffle_seed):
+    import lance
+    import numpy as np
+    import pyarrow as pa
+
+    values = np.arange(700 * 1001, dtype=np.int32).reshape(700, 1001)
+    lists = [values[id, : 900 + id % 100] for id in range(700)]
+    table = pa.table({"id": range(700), "v": pa.FixedSizeListArray.from_arrays(values.ravel(), 1001), "l": lists})
+    lance.write_dataset(table, tmp_path / "t", max_rows_per_file=230).delete("id % 9 = 0")
+    read = rows(tensorlane.tensorflow.dataset(tmp_path / "t", 51, shuffle_seed=shuffle_seed))
+    assert sorted(read, key=lambda row: row["id"]) == [row for row in table.to_pylist() if row["id"] % 9]
+
+
 def test_a_late_null_names_its_column(tmp_path):
     tables.lance.write_dataset(tables.pa.table({"label": [1, None] + [1] * 200}), tmp_path)
     with pytest.raises(tf.errors.InvalidArgumentError, match="'label' holds a null"):

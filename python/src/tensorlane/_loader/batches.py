@@ -7,13 +7,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 import numpy as np
+import pyarrow as pa
 
 from tensorlane._loader.features import Feature, FillNulls, check_names, features_of
 from tensorlane._loader.matches import Matches
 from tensorlane._loader.order import Numbers, Order
-from tensorlane._loader.table import Table
+from tensorlane._loader.table import Table, joined
 
 Window = TypeVar("Window")
+Columns = dict[str, pa.Array]
 
 # A small window stays in memory that is already mapped, but each of its columns has a fixed cost.
 MIN_WINDOW_BYTES, COLUMN_BYTES, MAX_WINDOW_BYTES = 16 << 20, 384 << 10, 64 << 20
@@ -56,6 +58,8 @@ class Batches:
         check_names(fill_nulls, sample)
         #: Without rows. They give the types and shapes.
         self.features = [feature.rows(0, 0) for feature in sample]
+        #: About how much of a batch each takes.
+        self.batch_bytes = {feature.path: feature.mean_bytes() * batch_size for feature in sample}
         window = max(MIN_WINDOW_BYTES, COLUMN_BYTES * len(sample))
         window = min(window, MAX_WINDOW_BYTES) if shuffle_seed is None else MAX_WINDOW_BYTES
         # A row's number is kept several times over while it is read.
@@ -78,14 +82,19 @@ class Batches:
     def read(self, epoch: int, batches: range, pack: Callable[[list[Feature], list[int]], Window]) -> Iterator[Window]:
         """`pack` takes a window's features, and the rows at which its batches start and the last one ends."""
 
-        def window(numbers: Numbers) -> Window:
-            return pack(self._read(numbers), [*range(0, len(numbers), self.order.batch_size), len(numbers)])
+        def window(columns: Columns) -> Window:
+            rows = len(next(iter(columns.values())))
+            return pack(self._features(columns), [*range(0, rows, self.order.batch_size), rows])
 
+        if self.order.seed is None and self._matches is None and self._table.can_scan():
+            for part in self._scanned(batches):
+                yield window(dict(zip(self._table.fields, map(joined, part.columns), strict=True)))
+            return
         pending: deque[Future[Window]] = deque()
         pool = ThreadPoolExecutor(READ_AHEAD, "tensorlane")
         try:
             for numbers in self.order.windows(epoch, batches):
-                pending.append(pool.submit(window, numbers))
+                pending.append(pool.submit(lambda rows: window(self._taken(rows)), numbers))
                 if len(pending) > READ_AHEAD:
                     yield pending.popleft().result()
             while pending:
@@ -100,23 +109,42 @@ class Batches:
         size = read = 0
         # A read of no rows loses the shapes of tensors.
         for part in range(max(1, min(count, SAMPLE_PARTS))):
-            features = self._read(numbers[part::SAMPLE_PARTS])
+            features = self._features(self._taken(numbers[part::SAMPLE_PARTS]))
             size += sum(array.nbytes for feature in features for array in (feature.values, *feature.offsets))
             read += len(numbers[part::SAMPLE_PARTS])
             if size > MAX_WINDOW_BYTES:
                 break
         return features, size // max(1, read)
 
-    def _read(self, numbers: Numbers) -> list[Feature]:
+    def _scanned(self, batches: range) -> Iterator[pa.Table]:
+        """Whole batches, until the last. Only one that spans two of Lance's is copied."""
+        size, rows = self.order.batch_size, self.order.unshuffled(batches)
+        if not rows:
+            return
+        rest: list[pa.RecordBatch] = []
+        for part in self._table.scan(rows, max(1, self.order.max_window_rows // size) * size):
+            missing = -sum(map(len, rest)) % size
+            if missing:
+                rest.append(part.slice(0, missing))
+                if len(part) < missing:
+                    continue
+                yield pa.Table.from_batches(rest)
+            whole = (len(part) - missing) // size * size
+            if whole:
+                yield pa.Table.from_batches([part.slice(missing, whole)])
+            rest = [part.slice(missing + whole)] if missing + whole < len(part) else []
+        if rest:
+            yield pa.Table.from_batches(rest)
+
+    def _taken(self, numbers: Numbers) -> Columns:
         places = None
         if (numbers[1:] < numbers[:-1]).any():
             numbers, places = np.unique(numbers, return_inverse=True)
         columns = self._table.take(numbers if self._matches is None else self._matches.positions(numbers))
-        return [
-            feature
-            for name, column in columns.items()
-            for feature in features_of(column if places is None else column.take(places), (name,), self._fill)
-        ]
+        return columns if places is None else {name: column.take(places) for name, column in columns.items()}
+
+    def _features(self, columns: Columns) -> list[Feature]:
+        return [feature for name, column in columns.items() for feature in features_of(column, (name,), self._fill)]
 
 
 def require_whole(name: str, value: object, least: int = 0) -> None:

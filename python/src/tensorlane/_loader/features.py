@@ -31,6 +31,10 @@ class Feature(NamedTuple):
         """The offsets of each level of lists, the outermost first."""
         return self.offsets[: -1 if self.strings else None]
 
+    def mean_bytes(self) -> int:
+        """Of a row's values."""
+        return self.values.nbytes // max(1, len(self.offsets[0]) - 1 if self.offsets else len(self.values))
+
     def string_array(self) -> pa.Array:
         buffers = [None, pa.py_buffer(self.offsets[-1]), pa.py_buffer(self.values)]
         kind = pa.large_string() if self.strings is str else pa.large_binary()

@@ -29,6 +29,10 @@ class Order:
             return self.rows // self.shard[1] // self.batch_size
         return -(-len(self._share()) // self.batch_size)
 
+    def unshuffled(self, batches: range) -> range:
+        """The rows of these batches, without a seed."""
+        return self._share()[batches.start * self.batch_size : batches.stop * self.batch_size]
+
     def windows(self, epoch: int, batches: range) -> Iterator[Numbers]:
         """The rows of these batches, in parts of whole batches that fit the memory."""
         if not batches:
@@ -37,11 +41,11 @@ class Order:
         # A short last window would mix few runs, so all are about equal.
         count = -(-len(self) // max(1, self.max_window_rows // self.batch_size))
         size = -(-len(self) // count) * self.batch_size
-        first, end = batches.start * self.batch_size, batches.stop * self.batch_size
         if self.seed is None:
-            for start in range(first, min(end, len(share)), size):
-                yield share.start + np.arange(start, min(start + size, end, len(share)))
+            rows = self.unshuffled(batches)
+            yield from (np.arange(start, min(start + size, rows.stop)) for start in rows[::size])
             return
+        first, end = batches.start * self.batch_size, batches.stop * self.batch_size
 
         # A shard keeps its rows in every epoch, so workers that count epochs differently still read each row once.
         in_table = _Runs(self.rows, self.rows // (RUNS * self.shard[1]), self._random(0))

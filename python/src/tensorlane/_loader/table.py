@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
 from operator import index
@@ -17,6 +17,11 @@ from tensorlane._loader.order import Numbers
 
 # How far apart the workers of one job may start.
 START_OF_WORKERS = timedelta(minutes=10)
+SCAN_BUFFER_BYTES = 64 << 20
+
+if os.cpu_count() in (2, 3):
+    # Lance keeps two cores for I/O, and would decode on one thread.
+    os.environ.setdefault("LANCE_CPU_THREADS", "2")
 
 # Text, or a name that is neither a struct's field, a function, nor the type of a literal.
 TOKEN = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w.])(?:`(?P<quoted>[^`]*)`|(?P<bare>[^\W\d]\w*)(?!\w|\s*[(']))""")
@@ -74,12 +79,30 @@ class Table:
         stored = {_shown_name(field): f"`{field.name}`" for field in self.dataset.schema}
         return TOKEN.sub(lambda token: stored.get(token["quoted"] or token["bare"] or "`", token[0]), condition)
 
+    def can_scan(self) -> bool:
+        """Not with columns that `take` has to mend."""
+        return not any(
+            _is_blob(field) or _is_json(field) or _list_depth(field.type) > 1 for field in self.fields.values()
+        )
+
+    def scan(self, rows: range, most: int) -> Iterator[pa.RecordBatch]:
+        """These live rows, at most so many at a time. It takes half the time of `take`."""
+        yield from self.dataset.to_batches(
+            [field.name for field in self.fields.values()],
+            offset=rows.start,
+            limit=len(rows),
+            batch_size=most,
+            batch_readahead=1,
+            fragment_readahead=1,
+            io_buffer_size=SCAN_BUFFER_BYTES,
+        )
+
     def take(self, positions: Numbers) -> dict[str, pa.Array]:
         """The columns of the live rows at these positions, which ascend."""
         stored = self._stored(positions)
         columns = {}
         for (name, field), chunks in zip(self.fields.items(), stored.columns, strict=True):
-            column = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
+            column = joined(chunks)
             is_blob = pa.types.is_struct(column.type) and not pa.types.is_struct(field.type)
             if is_blob:
                 column = self._blobs(field.name, column, positions)
@@ -130,6 +153,10 @@ class Table:
         return int(tagged.version)
 
 
+def joined(chunks: pa.ChunkedArray) -> pa.Array:
+    return chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
+
+
 def _content(version: lance.LanceDataset) -> object:
     return version.schema, [fragment.metadata for fragment in version.get_fragments()]
 
@@ -148,6 +175,15 @@ def _uri(path: str) -> str:
 
 def _is_json(field: pa.Field) -> bool:
     return (field.metadata or {}).get(b"ARROW:extension:name") == b"lance.json"
+
+
+def _is_blob(field: pa.Field) -> bool:
+    return "blob" in f"{field.type} {field.metadata}"
+
+
+def _list_depth(kind: pa.DataType) -> int:
+    inner = max((_list_depth(kind.field(number).type) for number in range(kind.num_fields)), default=0)
+    return inner + (pa.types.is_nested(kind) and not pa.types.is_struct(kind))
 
 
 def _holds_json(kind: pa.DataType) -> bool:

@@ -7,6 +7,8 @@ from typing import Any
 
 import tensorflow as tf
 
+PREFETCH_BYTES = 8 << 20
+
 
 def dataset(
     path: str | os.PathLike[str],
@@ -38,7 +40,7 @@ def dataset(
     """
     # TFRecord's reader does without pylance.
     from tensorlane._loader.batches import Batches, require_whole
-    from tensorlane.tensorflow._packing import pack, signature, unpack
+    from tensorlane.tensorflow._packing import Packing
 
     require_whole("epoch", epoch)
     batches = Batches(
@@ -56,9 +58,11 @@ def dataset(
     wanted = batches.starting_at(start_batch)
     # Keras takes the first pass for the length of all, so the passes of a resumed dataset cannot grow.
     epochs = itertools.repeat(epoch) if start_batch else itertools.count(epoch)
+    packing = Packing(batches.features, batches.batch_bytes)
     windows = tf.data.Dataset.from_generator(
-        lambda: batches.read(next(epochs), wanted, pack), output_signature=signature(batches.features)
+        lambda: batches.read(next(epochs), wanted, packing.pack), output_signature=packing.signature()
     )
-    rows = windows.prefetch(1).flat_map(lambda window: unpack(batches.features, window))
+    rows = windows.prefetch(1).flat_map(packing.unpack)
     rows = rows.apply(tf.data.experimental.assert_cardinality(len(wanted)))
-    return rows.prefetch(2)
+    # With little room, the threads that make and take small batches mostly wait for each other.
+    return rows.prefetch(min(64, max(2, PREFETCH_BYTES // max(1, sum(batches.batch_bytes.values())))))
