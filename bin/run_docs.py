@@ -57,6 +57,10 @@ def check_quick_start(spark: SparkSession, page: Variables) -> None:
     equal(values(page["nearest"], "id"), [8, 6, 9])
 
 
+def check_datasets(spark: SparkSession, page: Variables) -> None:
+    equal(sorted(values(page["test"], "boxes")), [[[id, 1]] for id in range(90, 100)])
+
+
 def check_recipes(spark: SparkSession, page: Variables) -> None:
     equal(page["events"].count(), 400)  # The snapshot from after the day that was loaded twice.
     events = lance(spark, "events.lance").collect()
@@ -136,6 +140,7 @@ def check_training(spark: SparkSession, page: Variables) -> None:
 
 CHECKS: dict[str, Callable[[SparkSession, Variables], None]] = {
     "README.md": check_quick_start,
+    "datasets.md": check_datasets,
     "recipes.md": check_recipes,
     "lance.md": check_lance,
     "tables.md": check_tables,

@@ -145,6 +145,10 @@
                   <shadedPattern>io.tensorlane.shaded.picocli</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>org.yaml.snakeyaml</pattern>
+                  <shadedPattern>io.tensorlane.shaded.snakeyaml</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>software.amazon</pattern>
                   <shadedPattern>io.tensorlane.shaded.software.amazon</shadedPattern>
                 </relocation>

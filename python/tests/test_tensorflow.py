@@ -154,6 +154,13 @@ def test_an_export_of_any_record_type(spark, tmp_path):
     assert export("ByteArray", "binary(concat('raw', id))") == [{"byteArray": b"raw0"}, {"byteArray": b"raw1"}]
 
 
+def test_an_exports_nested_and_rare_features(spark, tmp_path):
+    columns = ["array(array(id), array()) boxes", "map('k', array(id)) m", "if(id = 99, 'x', null) rare"]
+    spark.range(0, 100, 1, 1).selectExpr(*columns).write.format("tfrecord").save(str(tmp_path / "t"))
+    read = rows(tensorlane.tensorflow.tfrecord_dataset(tmp_path / "t", fill_nulls=True, inference_bytes=1))
+    assert read[99] == {"boxes": [[99], []], "m/key": [b"k"], "m/value": [[99]], "rare": b"x"}
+
+
 def test_a_small_export_is_surveyed_whole(spark, tmp_path):
     odd = spark.range(0, 34, 1, 1).selectExpr("id", "if(id % 2 = 1, array(id), null) AS odd")
     odd.write.format("tfrecord").option("maxRecordsPerFile", 1).save(str(tmp_path / "t"))

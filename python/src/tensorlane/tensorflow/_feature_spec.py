@@ -1,5 +1,6 @@
 """Infers from records how TensorFlow can parse them."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -74,6 +75,34 @@ class Survey:
         shape = [seen.width()] if seen.width() > 1 else []
         filler = filler_of(name, dtype, fill_nulls, needed=seen.records < self.records)
         return tf.io.FixedLenFeature(shape, dtype, None if filler is None else tf.fill(shape, filler))
+
+    def add_schema(self, schema: Mapping[str, Any]) -> None:
+        """Adds what an export's schema has and the sample has not."""
+        for name, stored in schema.get("features", {}).items():
+            if name in self.features and stored["lists"] == 1 and self.features[name].lengths == {1}:
+                # It would be taken for a scalar.
+                self.features[name].lengths.add(0)
+            elif name not in self.features and name.removesuffix("#list") not in self.feature_lists:
+                seen = Seen(kinds={stored["kind"]}, lengths=set() if stored["lists"] else {1})
+                if stored["lists"] < 2:
+                    self.features[name] = seen
+                else:
+                    self.feature_lists[name.removesuffix("#list")] = seen
+
+    def nested(self) -> dict[str, list[str]]:
+        """The ragged features of TFDS's layout, each with its values and then its row lengths."""
+        columns = {}
+        for values in self.features:
+            name = values.removesuffix("/ragged_flat_values")
+            levels = (f"{name}/ragged_row_lengths_{level}" for level in itertools.count())
+            lengths = list(itertools.takewhile(self.features.__contains__, levels))
+            if lengths and name not in self.features:
+                columns[name] = [values, *lengths]
+        return columns
+
+    def nested_feature(self, parts: list[str]) -> Any:
+        lengths = [tf.io.RaggedFeature.RowLengths(name) for name in parts[1:]]
+        return tf.io.RaggedFeature(self.features[parts[0]].dtype(parts[0]), parts[0], lengths, tf.int64)
 
     def feature_list(self, name: str) -> Any:
         return tf.io.RaggedFeature(self.feature_lists[name].dtype(name), row_splits_dtype=tf.int64)

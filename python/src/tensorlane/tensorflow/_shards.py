@@ -1,10 +1,13 @@
 """Lists the files of a TFRecord export, and reads their records."""
 
+import json
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
-from typing import IO, NamedTuple
+from contextlib import suppress
+from typing import IO, Any, NamedTuple
 from urllib.parse import unquote
 
 import tensorflow as tf
@@ -15,6 +18,7 @@ STREAM_CODECS = {".zst": "zstd", ".bz2": "bz2"}
 HADOOP_BLOCK_CODECS = {".snappy": ("snappy", 218_422), ".lz4": ("lz4_raw", 261_100)}
 NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 BUFFER_BYTES = 1 << 20
+TFDS_SHARD = re.compile(r"[^-]+-(\D.*)\.tfrecord-\d+-of-\d+")
 
 
 class Shard(NamedTuple):
@@ -28,9 +32,21 @@ def shards_in(path: str) -> list[Shard]:
     shards = list(_below(path, {})) if tf.io.gfile.isdir(path) else [Shard(path, {})]
     if not shards:
         raise ValueError(f"The folder {path} has no file with .tfrecord in its name.")
+    splits = {name[1] for shard in shards if (name := TFDS_SHARD.fullmatch(os.path.basename(shard.path)))}
+    if len(splits) > 1:
+        raise ValueError(f"The folder {path} has the splits {sorted(splits)}. Use tfds.builder_from_directory.")
     if any(shard.partition.keys() != shards[0].partition.keys() for shard in shards):
         raise ValueError(f"The files in {path} are not all partitioned by the same columns.")
     return shards
+
+
+def schemas_in(path: str) -> Iterator[Any]:
+    """Those that the writes to a folder have left."""
+    for name in tf.io.gfile.listdir(path) if tf.io.gfile.isdir(path) else ():
+        if re.fullmatch(r"\.tensorlane-schema(-\w+)?\.json", name):
+            # The records can do without a damaged one.
+            with tf.io.gfile.GFile(os.path.join(path, name)) as file, suppress(ValueError):
+                yield json.load(file)
 
 
 def _below(folder: str, partition: dict[str, str | None]) -> Iterator[Shard]:

@@ -8,7 +8,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorlane.tensorflow._feature_spec import Survey, filler_of
-from tensorlane.tensorflow._shards import Shard, records_of, shards_in
+from tensorlane.tensorflow._shards import Shard, records_of, schemas_in, shards_in
 
 RAW_COLUMN = "byteArray"
 SAMPLED_FILES = 32
@@ -37,14 +37,19 @@ def tfrecord_dataset(
     survey = _survey(shards, inference_bytes)
     if survey.unparsed and (survey.features or survey.feature_lists):
         raise ValueError(f"Some records in {path} are Examples, and some are not. Run `tensorlane verify` on it.")
+    for schema in schemas_in(os.fspath(path)) if not survey.unparsed else ():
+        survey.add_schema(schema)
+    nested = survey.nested()
+    plain = survey.features.keys() - {part for parts in nested.values() for part in parts}
     lists = {survey.column_of(name): name for name in survey.feature_lists}
-    known = [*(sorted([*survey.features, *lists]) or [RAW_COLUMN]), *shards[0].partition]
+    known = [*(sorted([*plain, *nested, *lists]) or [RAW_COLUMN]), *shards[0].partition]
     wanted = known if columns is None else [columns] if isinstance(columns, str) else list(columns)
     for name in [*wanted, *ragged, *(fill_nulls if isinstance(fill_nulls, Mapping) else ())]:
         if name not in known:
             raise ValueError(f"{path} has no column {name!r}. It has {known}. For a rare one, raise inference_bytes.")
 
-    context = {name: survey.feature(name, fill_nulls, name in ragged) for name in wanted if name in survey.features}
+    context = {name: survey.feature(name, fill_nulls, name in ragged) for name in wanted if name in plain}
+    context |= {name: survey.nested_feature(nested[name]) for name in wanted if name in nested}
     sequences = {lists[name]: survey.feature_list(lists[name]) for name in wanted if name in lists}
     partitions = {name: _partition_values(name, shards, fill_nulls) for name in wanted if name in shards[0].partition}
 

@@ -37,7 +37,8 @@ public final class Benchmark implements Callable<Integer> {
     BLOBS,
     CHANGES,
     LOADERS,
-    CONVERT
+    CONVERT,
+    TFDS
   }
 
   @Option(names = "--jar", required = true, hidden = true)
@@ -236,6 +237,9 @@ public final class Benchmark implements Callable<Integer> {
       System.out.println(
           new ConversionCost(this::start, launcher, rounds, scale)
               .measure(Format.TFRECORD.ours(jar), heap));
+    }
+    if (sections.contains(Section.TFDS) && !launcher.isEmpty()) {
+      System.out.println(new ConversionCost(this::start, launcher, rounds, scale).measureTfds());
     }
     return 0;
   }

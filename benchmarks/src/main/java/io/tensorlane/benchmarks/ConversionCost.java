@@ -1,6 +1,7 @@
 package io.tensorlane.benchmarks;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,6 +23,14 @@ record ConversionCost(WorkerProcess.Starter workers, String launcher, int rounds
 
   /** Left to itself, the JVM grows its heap in a longer run, whether it needs to or not. */
   private static final String FIXED_HEAP = "-Xms512m -Xmx512m -XX:+AlwaysPreTouch";
+
+  private static final String EPISODE =
+      """
+  {"pythonClassName": "FeaturesDict", "featuresDict": {"features": {"steps": {"sequence": {"length": -1,
+    "feature": {"featuresDict": {"features": {
+      "action": {"tensor": {"shape": {"dimensions": [14]}, "dtype": "float32"}},
+      "is_last": {"tensor": {"dtype": "bool"}}}}}}}}}}
+  """;
 
   private record Run(double seconds, double peakBytes) {}
 
@@ -47,11 +56,7 @@ record ConversionCost(WorkerProcess.Starter workers, String launcher, int rounds
       }
       peakBytes = convert(full, FIXED_HEAP).peakBytes();
     }
-    double[] medians =
-        IntStream.range(0, 4)
-            .mapToDouble(
-                i -> times.stream().mapToDouble(time -> time[i]).sorted().toArray()[rounds / 2])
-            .toArray();
+    double[] medians = IntStream.range(0, 4).mapToDouble(i -> median(times, i)).toArray();
     try (WorkerProcess tenfold = stored(contestant, rows * 10, heap)) {
       Run large = convert(tenfold, FIXED_HEAP);
       return String.format(
@@ -67,6 +72,61 @@ record ConversionCost(WorkerProcess.Starter workers, String launcher, int rounds
           large.seconds(),
           large.peakBytes() / 1e6);
     }
+  }
+
+  /**
+   * Robot episodes to Lance: as a TFDS folder, and as its shards with a given schema of flat lists.
+   */
+  String measureTfds() throws IOException {
+    Path folder = Files.createTempDirectory("tensorlane-tfds");
+    String source = folder.resolve("episodes").toString();
+    String target = folder.resolve("converted").toString();
+    int steps = (int) Math.max(1, 5000 * scale);
+    try {
+      run(
+          "",
+          "convert",
+          "--sample",
+          source,
+          "--to",
+          "tfds",
+          "--shards",
+          "2",
+          "--select",
+          "transform(sequence(1, %d * 14), i -> float(hash(id, i))) AS `steps/action`, transform(sequence(1, %1$d), i -> int(i = %1$d)) AS `steps/is_last`"
+              .formatted(steps));
+      Files.delete(Path.of(source, ".tensorlane-schema.json"));
+      Files.writeString(Path.of(source, "features.json"), EPISODE);
+      List<double[]> times = new ArrayList<>();
+      for (int round = 0; round < rounds; round++) {
+        times.add(
+            new double[] {
+              run("", "convert", source, target + round + "a.lance").seconds(),
+              run(
+                      "",
+                      "convert",
+                      source,
+                      target + round + ".lance",
+                      "--no-splits",
+                      "--read-option",
+                      "storedSchema=false",
+                      "--schema",
+                      "`steps/action` ARRAY<FLOAT>, `steps/is_last` ARRAY<BIGINT>")
+                  .seconds()
+            });
+      }
+      return String.format(
+          Locale.ROOT,
+          "A TFDS folder took %.1f s, and its shards with a given schema %.1f s.",
+          median(times, 0),
+          median(times, 1));
+    } finally {
+      FileUtil.fullyDelete(folder.toFile());
+    }
+  }
+
+  private double median(List<double[]> times, int column) {
+    return times.stream().mapToDouble(time -> time[column]).sorted().toArray()[rounds / 2];
   }
 
   private WorkerProcess stored(Contestant contestant, long rows, String heap) throws IOException {

@@ -179,7 +179,8 @@ final class Growth {
   }
 
   private Dataset<Row> load() {
-    return spark.read().format(format).load(path);
+    // As for files of another writer. Lance ignores the option.
+    return spark.read().format(format).option("storedSchema", false).load(path);
   }
 
   private static void drain(Dataset<Row> rows) {

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
@@ -110,6 +112,12 @@ public final class Worker {
   private long store(Dataset<Row> data) throws IOException {
     FileUtil.fullyDelete(stored.toFile());
     storage.write(data, stored);
+    // As if another tool had written it, so that every contestant has to infer the schema.
+    try (DirectoryStream<Path> schemas = Files.newDirectoryStream(stored, ".tensorlane-schema*")) {
+      for (Path schema : schemas) {
+        Files.delete(schema);
+      }
+    }
     return FileUtil.getDU(stored.toFile());
   }
 

@@ -18,8 +18,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +30,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "convert",
     customSynopsis = "tensorlane convert [OPTIONS] SOURCE TARGET",
-    description = "Converts between TFRecord, Lance and Parquet, and from JSON lines.",
+    description =
+        "Converts between TFRecord, TFDS, Lance, Parquet, JSON lines and CSV, and from Hugging Face repositories and folders of images or audio.",
     footer = {
       "  tensorlane convert data/train train.lance --vector-column embedding:128",
       "  tensorlane convert events.jsonl events.parquet --select id,tags --where \"label = 1\"",
@@ -76,6 +75,7 @@ final class ConvertCommand extends SparkCommand {
     }
     write.encoding(targetPath());
     shards.sharding();
+    shards.assignment();
   }
 
   @Override
@@ -86,7 +86,7 @@ final class ConvertCommand extends SparkCommand {
 
   @Override
   boolean run(SparkSession spark, Console console) throws IOException, TimeoutException {
-    Source source = read.open(spark, sourcePath());
+    Source source = read.open(spark, sourcePath(), console);
     long start = System.nanoTime();
     Encoding encoding = write.encoding(targetPath());
     Target target =
@@ -96,7 +96,8 @@ final class ConvertCommand extends SparkCommand {
             encoding.format(),
             mode);
     Map<Split, Written> written =
-        new Conversion(source, target, shards.sharding(), console).run(this::selected, encoding);
+        new Conversion(source, target, shards.sharding(), shards.assignment(), console)
+            .run(new Selection(Optional.ofNullable(where), select), encoding);
     report(written, (double) (System.nanoTime() - start) / 1e9, console);
     return true;
   }
@@ -107,11 +108,6 @@ final class ConvertCommand extends SparkCommand {
 
   private String targetPath() {
     return paths.get(paths.size() - 1);
-  }
-
-  private Dataset<Row> selected(Dataset<Row> all) {
-    Dataset<Row> kept = where == null ? all : Selection.where(all, where);
-    return select.isEmpty() ? kept : Selection.select(kept, select);
   }
 
   private void report(Map<Split, Written> written, double seconds, Console console) {

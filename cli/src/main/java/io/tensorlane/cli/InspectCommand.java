@@ -33,6 +33,6 @@ abstract class InspectCommand extends SparkCommand {
 
   @Override
   final boolean run(SparkSession spark, Console console) throws IOException {
-    return inspect(read.open(spark, path), console);
+    return inspect(read.open(spark, path, console), console);
   }
 }

@@ -2,7 +2,6 @@ package io.tensorlane.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tensorlane.api.DataFormat;
 import io.tensorlane.cli.terminal.Console;
 import io.tensorlane.connector.lance.maintenance.Action;
 import java.io.IOException;
@@ -80,7 +79,7 @@ public final class Main {
         .forEach(spec -> commands.addSubcommand(new CommandLine(spec)));
     commands
         .setExpandAtFiles(false) // A path may begin with @.
-        .registerConverter(DataFormat.class, FlagValues::format)
+        .registerConverter(FlagValues.Format.class, FlagValues::format)
         .registerConverter(SaveMode.class, FlagValues::mode)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setOut(out)

@@ -3,6 +3,7 @@ package io.tensorlane.cli;
 import io.tensorlane.api.DataFormat;
 import io.tensorlane.cli.source.SchemaText;
 import io.tensorlane.cli.source.Source;
+import io.tensorlane.cli.terminal.Console;
 import io.tensorlane.format.UsageException;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -21,8 +22,9 @@ final class ReadFlags {
   @Option(
       names = "--from",
       paramLabel = "FORMAT",
-      description = "tfrecord, lance, parquet or json. By default the content tells.")
-  private @Nullable DataFormat format;
+      description =
+          "tfrecord, lance, parquet, json, csv, tsv or files. By default the content or the suffix tells.")
+  private FlagValues.@Nullable Format format;
 
   @Option(
       names = "--schema",
@@ -36,6 +38,11 @@ final class ReadFlags {
       description = "An option of the source's format. May be repeated.")
   private Map<String, String> options = new LinkedHashMap<>();
 
+  @Option(
+      names = "--no-splits",
+      description = "Read the source's own splits as one set, with no column for them.")
+  private boolean noSplits;
+
   boolean isSample() {
     return sample;
   }
@@ -44,7 +51,7 @@ final class ReadFlags {
   boolean suggestLance(@Nullable String path) {
     return format == null
         ? path != null && path.matches("(?is).*\\.lance/*")
-        : format == DataFormat.LANCE;
+        : format.format() == DataFormat.LANCE;
   }
 
   void requireOneSource(@Nullable String path) {
@@ -55,14 +62,20 @@ final class ReadFlags {
   }
 
   /** The path is null for the sample. */
-  Source open(SparkSession spark, @Nullable String path) throws IOException {
+  Source open(SparkSession spark, @Nullable String path, Console console) throws IOException {
+    Map<String, String> all = new LinkedHashMap<>(format == null ? Map.of() : format.options());
+    all.putAll(options);
+    if (noSplits) {
+      all.put(Source.FIND_SPLITS, "false");
+    }
     Optional<StructType> columns =
         schema == null ? Optional.empty() : Optional.of(SchemaText.parse(schema));
     return Source.open(
         spark,
         path == null ? "file:" + SampleData.writeTemporary(spark) : path,
-        Optional.ofNullable(format),
-        options,
-        columns);
+        Optional.ofNullable(format).map(FlagValues.Format::format),
+        all,
+        columns,
+        console::message);
   }
 }

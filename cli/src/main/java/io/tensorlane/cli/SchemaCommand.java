@@ -2,6 +2,7 @@ package io.tensorlane.cli;
 
 import io.tensorlane.cli.inspect.ColumnStatistics;
 import io.tensorlane.cli.inspect.FeatureSpec;
+import io.tensorlane.cli.source.JsonCheck;
 import io.tensorlane.cli.source.Source;
 import io.tensorlane.cli.terminal.Console;
 import java.io.IOException;
@@ -36,6 +37,7 @@ final class SchemaCommand extends InspectCommand {
 
   @Override
   boolean inspect(Source source, Console console) throws IOException {
+    JsonCheck.run(source);
     console.print(
         switch (form) {
           case TABLE -> ColumnStatistics.describe(source.load());

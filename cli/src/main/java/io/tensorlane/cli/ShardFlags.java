@@ -1,8 +1,10 @@
 package io.tensorlane.cli;
 
+import io.tensorlane.cli.convert.Assignment;
 import io.tensorlane.cli.convert.Sharding;
 import io.tensorlane.cli.convert.Split;
 import io.tensorlane.format.UsageException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -36,6 +38,27 @@ final class ShardFlags {
       description =
           "Deal the rows out to TARGET/NAME, as in train=0.9,test=0.1. Implies --shuffle.")
   private @Nullable String split;
+
+  @Option(
+      names = "--split-by",
+      paramLabel = "COLUMNS",
+      description = "Choose each row's split by a hash of this key, so that it never changes.")
+  private List<String> keys = new ArrayList<>();
+
+  @Option(
+      names = "--stratify-by",
+      paramLabel = "COLUMNS",
+      description = "Give each label the shares of --split.")
+  private List<String> strata = new ArrayList<>();
+
+  Assignment assignment() {
+    Assignment assignment = new Assignment(keys, strata);
+    if (assignment.isWanted() && split == null) {
+      throw new UsageException(
+          "--split-by and --stratify-by need --split, as in --split train=0.9,test=0.1.");
+    }
+    return assignment;
+  }
 
   Sharding sharding() {
     if (shards != null && (shards < 1 || shards > MAX_SHARDS)) {

@@ -2,6 +2,7 @@ package io.tensorlane.cli;
 
 import io.tensorlane.api.DataFormat;
 import io.tensorlane.cli.inspect.Preview;
+import io.tensorlane.cli.source.JsonCheck;
 import io.tensorlane.cli.source.JsonSchemas;
 import io.tensorlane.cli.source.Source;
 import io.tensorlane.cli.terminal.Console;
@@ -45,6 +46,9 @@ final class ShowCommand extends InspectCommand {
   @Override
   boolean inspect(Source source, Console console) throws IOException {
     Optional<Source> sampled = sampled(source);
+    if (source.bytes() <= LARGE_BYTES) {
+      JsonCheck.run(source);
+    }
     Dataset<Row> data = sampled.orElse(source).load();
     if (sampled.isPresent()) {
       console.message(
@@ -60,13 +64,16 @@ final class ShowCommand extends InspectCommand {
   }
 
   /** Empty if the schema needs no inference, or the input is small. */
-  private Optional<Source> sampled(Source source) throws IOException {
+  private Optional<Source> sampled(Source source) {
     if (source.format() == DataFormat.LANCE
         || source.schema().isPresent()
         || source.holdsRawRecords()
         || source.options().containsKey(INFERENCE_BYTES)
         || source.options().containsKey("multiLine")
-        || source.bytes() <= LARGE_BYTES) {
+        || source.bytes() <= LARGE_BYTES
+        || source.format() == DataFormat.CSV
+        || source.format() == DataFormat.FILES
+        || (source.format() == DataFormat.TFRECORD && !source.isUntypedTfRecord())) {
       return Optional.empty();
     }
     return Optional.of(

@@ -49,7 +49,13 @@ final class VerifyCommand extends InspectCommand {
       return Verification.run(source, console);
     }
     Source other =
-        Source.open(source.spark(), against, Optional.empty(), againstOptions, Optional.empty());
+        Source.open(
+            source.spark(),
+            against,
+            Optional.empty(),
+            againstOptions,
+            Optional.empty(),
+            console::message);
     boolean sourceIsSound = Verification.run(source, console);
     boolean otherIsSound = Verification.run(other, console);
     console.step("Comparing");

@@ -1,6 +1,5 @@
 package io.tensorlane.cli;
 
-import io.tensorlane.api.DataFormat;
 import io.tensorlane.cli.convert.Encoding;
 import io.tensorlane.format.UsageException;
 import java.util.ArrayList;
@@ -16,14 +15,16 @@ import picocli.CommandLine.Option;
 /** The flags that say how to store a target. */
 final class WriteFlags {
   private static final Pattern SUFFIX =
-      Pattern.compile("(?is).*\\.(?:(tfrecords?)(\\.gz)?|(lance|parquet|jsonl?))/*");
+      Pattern.compile(
+          "(?is).*\\.(?:(tfrecords?|jsonl?|ndjson|[ct]sv)(\\.gz)?|(lance|parquet|tfds))/*");
   private static final Pattern VECTOR = Pattern.compile("(?s)(.+):0*([1-9]\\d{0,7})");
 
   @Option(
       names = "--to",
       paramLabel = "FORMAT",
-      description = "tfrecord, lance or parquet. By default the target's suffix tells.")
-  private @Nullable DataFormat format;
+      description =
+          "tfrecord, tfds, lance, parquet, json, csv or tsv. By default the target's suffix tells.")
+  private FlagValues.@Nullable Format format;
 
   @Option(
       names = "--vector-column",
@@ -34,14 +35,14 @@ final class WriteFlags {
   @Option(
       names = "--compression",
       paramLabel = "CODEC",
-      description = "For TFRecord or Parquet, such as gzip or zstd.")
+      description = "For TFRecord, Parquet, JSON or CSV, such as gzip or zstd.")
   private @Nullable String compression;
 
   @Option(
       names = "--partition-by",
       paramLabel = "COLUMN",
       split = ",",
-      description = "For TFRecord or Parquet: one folder for each value.")
+      description = "One folder, or Lance partition, for each value.")
   private List<String> partitionColumns = new ArrayList<>();
 
   @Option(
@@ -55,23 +56,24 @@ final class WriteFlags {
     boolean known = suffix.matches();
     if (format == null && !known) {
       throw new UsageException(
-          "The format of '%s' is not clear. End it in .tfrecord, .lance or .parquet, or add --to."
+          "The format of '%s' is not clear. End it in .tfrecord, .lance, .parquet, .jsonl or .csv, or add --to."
               .formatted(target));
     }
-    DataFormat chosen =
+    FlagValues.Format chosen =
         format != null ? format : FlagValues.format(suffix.group(suffix.group(1) != null ? 1 : 3));
     Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    all.putAll(chosen.options());
     all.putAll(options);
     if (compression != null) {
       all.put("compression", compression);
     } else if (known
         && suffix.group(2) != null
-        && chosen == DataFormat.TFRECORD
+        && chosen.equals(FlagValues.format(suffix.group(1)))
         && !all.containsKey("codec")) {
       all.putIfAbsent("compression", "gzip");
     }
     return new Encoding(
-        chosen, all, partitionColumns.stream().map(String::strip).toList(), vectorSizes());
+        chosen.format(), all, partitionColumns.stream().map(String::strip).toList(), vectorSizes());
   }
 
   private Map<String, Integer> vectorSizes() {

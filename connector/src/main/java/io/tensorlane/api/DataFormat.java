@@ -13,7 +13,11 @@ public enum DataFormat {
   LANCE,
   PARQUET,
   /** One JSON object on each line. */
-  JSON;
+  JSON,
+  /** Values between commas or another separator. No content tells it. */
+  CSV,
+  /** One row for each file, such as a picture. No content tells it. */
+  FILES;
 
   /**
    * Finds the format of a file, a folder or a glob from its content. Empty if no file there is of
@@ -27,7 +31,7 @@ public enum DataFormat {
     return new FormatDetector(spark, options).detect(path);
   }
 
-  /** The name that Spark's {@code format(...)} takes. */
+  /** The name that Spark's {@code format(...)} takes, but for {@link #FILES}. */
   public String shortName() {
     return name().toLowerCase(Locale.ROOT);
   }

@@ -1,9 +1,12 @@
 package io.tensorlane.api;
 
 import io.tensorlane.connector.tfrecord.DamageSurvey;
+import io.tensorlane.connector.tfrecord.StoredSchemas;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
 
 /** What can be done with TFRecord files beyond reading and writing rows. */
 public final class TfRecordFiles {
@@ -18,6 +21,21 @@ public final class TfRecordFiles {
    */
   public static List<FileCheck> check(
       SparkSession spark, String path, Map<String, String> options) {
-    return DamageSurvey.run(spark, path, options);
+    return check(spark, List.of(path), options);
+  }
+
+  /** The same for several paths. */
+  public static List<FileCheck> check(
+      SparkSession spark, List<String> paths, Map<String, String> options) {
+    return DamageSurvey.run(spark, paths, options);
+  }
+
+  /**
+   * The schema that an export or TensorFlow Datasets left beside the files. Empty if a read would
+   * have to infer one.
+   */
+  public static Optional<StructType> storedSchema(
+      SparkSession spark, List<String> paths, Map<String, String> options) {
+    return StoredSchemas.at(spark, paths, options);
   }
 }

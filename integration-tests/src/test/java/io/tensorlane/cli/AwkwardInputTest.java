@@ -27,7 +27,7 @@ class AwkwardInputTest extends CommandTestBase {
   }
 
   @Test
-  void theAdviceForNanosecondsLosesNoDigit() throws IOException {
+  void timesInNanosecondsLoseNoDigit() throws IOException {
     MessageType schema =
         MessageTypeParser.parseMessageType(
             "message m { required int64 at (TIMESTAMP(NANOS,false)); }");
@@ -37,10 +37,9 @@ class AwkwardInputTest extends CommandTestBase {
             .build()) {
       writer.write(new SimpleGroup(schema).append("at", 1_700_000_000_123_456_789L));
     }
-    String setting = "spark.sql.legacy.parquet.nanosAsLong=true";
-    assertThat(fails(1, "show", "~/in.parquet")).contains("--conf " + setting);
-    assertThat(succeeds("show", "~/in.parquet", "--conf", setting).out())
-        .contains("1700000000123456789");
+    Result shown = succeeds("show", "~/in.parquet");
+    assertThat(shown.out()).contains("1700000000123456789");
+    assertThat(shown.err()).contains("'at'", "stay nanoseconds");
   }
 
   @Test

@@ -79,7 +79,7 @@ class ConvertTest extends CommandTestBase {
     assertThat(succeeds("convert", "~/in.jsonl", "~/out.tfrecords").err())
         .contains("rounded: score");
     assertThat(json(read("tfrecord", "out.tfrecords")))
-        .containsExactly("{'id':1,'score':0.1,'steps':[[1,2],[],[3]]}", "{'id':2}");
+        .containsExactly("{'id':1,'score':0.10000000149011612,'steps':[[1,2],[],[3]]}", "{'id':2}");
   }
 
   @Test
@@ -94,7 +94,7 @@ class ConvertTest extends CommandTestBase {
         .save(path("in"));
     succeeds("convert", "~/in", "~/mid.lance");
     assertThat(read("lance", "mid.lance").columns())
-        .containsExactly("_", "A_B", "_rowid_", "a.b", "a_b_2", "a_b_3", "image/x", "n_l");
+        .containsExactly("a.b", "a_b", "A_B_2", "a_b_3", "_rowid_", "_", "image/x", "n_l");
     succeeds("convert", "~/mid.lance", "~/back.tfrecord");
     assertThat(json(read("tfrecord", "back.tfrecord"))).isEqualTo(json(read("tfrecord", "in")));
     succeeds("verify", "~/mid.lance", "--against", "~/in");
@@ -271,8 +271,8 @@ class ConvertTest extends CommandTestBase {
       delimiter = '|',
       quoteCharacter = '"',
       value = {
-        "out.csv|--mode|error|2|--to",
-        "out.json|--mode|error|2|can only be read",
+        "out.avro|--mode|error|2|--to",
+        "out|--to|images|2|can only be read",
         "out.lance|--mode|sometimes|2|overwrite",
         "out.lance|--where|id >|2|--where",
         "out.lance|--where|nope = 1|2|nope",
@@ -293,7 +293,7 @@ class ConvertTest extends CommandTestBase {
         "out.lance|--split|a=0.5,b=0.6|2|add up",
         "out.lance|--split|../a=1|2|../a",
         "out.lance|--split|a=0.5,A=0.5|2|twice",
-        "out.tfrecord|--select|map(1, 2) AS m|2|map_entries",
+        "out.tfrecord|--select|make_interval(1) AS m|2|Cast",
         "out.lance|--read-option|mode=odd|2|odd"
       })
   void aMistakeIsNamedAndLeavesNothing(
@@ -307,8 +307,9 @@ class ConvertTest extends CommandTestBase {
   void badInputIsNamedAndLeavesNothing() throws IOException {
     storeText("in/lines.json", "{\"id\":1}", "{\"id\":2", "{\"id\":3}");
     assertThat(fails(1, "convert", "~/in", "~/out.lance")).contains("lines.json");
-    storeText("in/table.csv", "a,b", "1,2");
-    assertThat(fails(1, "convert", "~/in/table.csv", "~/out.lance")).contains("table.csv", "text");
+    storeText("in/table.txt", "a,b", "1,2");
+    assertThat(fails(1, "convert", "~/in/table.txt", "~/out.lance"))
+        .contains("table.txt", "text", "--from csv");
     assertThat(fails(1, "convert", "~/nowhere", "~/out.lance"))
         .contains("does not exist", "nowhere");
     assertThat(folder.toFile().list()).containsExactly("in");

@@ -71,7 +71,7 @@ class DescribeTest extends CommandTestBase {
             + " 40000, 1, 1)",
         format,
         "in");
-    Result result = succeeds("show", "~/in", "-n", "1");
+    Result result = succeeds("show", "~/in", "-n", "1", "--read-option", "storedSchema=false");
     assertThat(result.err()).contains("from a sample");
     assertThat(result.out()).contains("text").doesNotContain("rare");
     assertThat(succeeds("schema", "~/in").out()).containsPattern("rare +bigint +<0.1%");

@@ -155,9 +155,9 @@ class BadInputTest extends SparkTestBase {
 
   @Test
   void aBadSchemaFailsAtLoad() {
-    assertThatThrownBy(() -> load("m map<string,int>"))
+    assertThatThrownBy(() -> load("m array<void>"))
         .isInstanceOf(UsageException.class)
-        .hasMessageContainingAll("'m'", "map_entries");
+        .hasMessageContainingAll("'m'", "Cast");
     assertThatThrownBy(
             () ->
                 reader()

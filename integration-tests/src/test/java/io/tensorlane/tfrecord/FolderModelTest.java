@@ -26,6 +26,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 class FolderModelTest extends SparkTestBase {
   private static final int STEPS = 20;
 
+  /** A read finds its type only in the schemas that the writes have left. */
+  private static final String NESTED = "map(id % 2 = 0, array(0L, id)) AS nested";
+
   /** Each id's day. */
   private final Map<Long, Long> model = new TreeMap<>();
 
@@ -46,13 +49,13 @@ class FolderModelTest extends SparkTestBase {
   @MethodSource("seeds")
   void theFolderMatchesTheModel(int seed) {
     Random random = new Random(seed);
-    writer(spark.range(6).selectExpr("id", "int(id % 3) AS day"))
+    writer(spark.range(6).selectExpr("id", NESTED, "int(id % 3) AS day"))
         .partitionBy("day")
         .mode("append")
         .save(folder.toString());
     LongStream.range(0, 6).forEach(id -> model.put(id, id % 3));
     spark.sql(
-        "CREATE TABLE modelled (id BIGINT, day INT) USING tfrecord PARTITIONED BY (day) LOCATION '%s'"
+        "CREATE TABLE modelled (id BIGINT, nested MAP<BOOLEAN, ARRAY<BIGINT>>, day INT) USING tfrecord PARTITIONED BY (day) LOCATION '%s'"
             .formatted(folder));
     load().createOrReplaceTempView("loaded");
     if (seed % 2 == 0) {
@@ -63,7 +66,10 @@ class FolderModelTest extends SparkTestBase {
       step(random, 10L * (step + 1));
       spark.sql("REFRESH TABLE loaded");
       for (Dataset<Row> read : List.of(load(), spark.table("loaded"))) {
-        assertThat(read.selectExpr("concat(id, '=', day)").as(Encoders.STRING()).collectAsList())
+        assertThat(
+                read.selectExpr("concat(nested[id % 2 = 0][1], '=', day)")
+                    .as(Encoders.STRING())
+                    .collectAsList())
             .as("%s", done)
             .containsExactlyInAnyOrderElementsOf(
                 model.entrySet().stream().map(Object::toString).toList());
@@ -86,7 +92,10 @@ class FolderModelTest extends SparkTestBase {
     Dataset<Row> rows =
         load()
             .where("id % 4 <> " + rest)
-            .union(spark.range(firstId, firstId + 3, 1, 3).selectExpr("id", "int(id % 3) AS day"))
+            .union(
+                spark
+                    .range(firstId, firstId + 3, 1, 3)
+                    .selectExpr("id", NESTED, "int(id % 3) AS day"))
             .where(onePartition ? "day = " + day : "true")
             .where(fails ? "id < %d OR raise_error('boom') IS NULL".formatted(firstId) : "true");
     rows.createOrReplaceTempView("given");
@@ -100,7 +109,7 @@ class FolderModelTest extends SparkTestBase {
           case 4 ->
               () ->
                   spark.sql(
-                      "INSERT OVERWRITE modelled PARTITION (day = %d) SELECT id FROM given"
+                      "INSERT OVERWRITE modelled PARTITION (day = %d) SELECT id, nested FROM given"
                           .formatted(day));
           default ->
               () -> whole.option("partitionOverwriteMode", "dynamic").save(folder.toString());

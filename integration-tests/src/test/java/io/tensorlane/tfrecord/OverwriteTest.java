@@ -282,7 +282,9 @@ class OverwriteTest extends SparkTestBase {
     save(spark.sql(GOOD));
 
     assertThat(ids(load())).isEqualTo(NEW);
-    assertThat(names(folder)).containsExactly("_SUCCESS", "p=1", "p=2");
+    assertThat(names(folder))
+        .filteredOn(name -> !name.startsWith(".tensorlane-schema"))
+        .containsExactly("_SUCCESS", "p=1", "p=2");
   }
 
   @Test

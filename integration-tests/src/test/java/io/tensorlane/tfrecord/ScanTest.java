@@ -44,7 +44,7 @@ class ScanTest extends SparkTestBase {
 
     assertThat(
             load().where("p = 3").select("b").limit(5).queryExecution().executedPlan().toString())
-        .contains("BatchScan tfrecord", "ReadSchema: struct<b:bigint>", "PushedLimit: 5")
+        .contains("BatchScan tfrecord", "ReadSchema: struct<b:int>", "PushedLimit: 5")
         .containsPattern("PartitionFilters: \\[.*p#\\d+ = 3");
   }
 

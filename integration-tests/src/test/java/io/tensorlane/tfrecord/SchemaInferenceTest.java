@@ -78,11 +78,13 @@ class SchemaInferenceTest extends SparkTestBase {
   }
 
   @Test
-  void filesWithoutRecordsHaveNoSchemaButReadWithOne() throws IOException {
+  void filesWithoutRecordsHaveOnlyAStoredOrAGivenSchema() throws IOException {
     append("SELECT id FROM range(0)");
 
     assertThat(dataFiles(folder)).hasSize(1);
-    assertThatThrownBy(this::load).hasMessageContaining("UNABLE_TO_INFER_SCHEMA");
+    assertThat(load().columns()).containsExactly("id");
+    assertThatThrownBy(() -> infer("storedSchema", "false"))
+        .hasMessageContaining("UNABLE_TO_INFER_SCHEMA");
     assertThat(load("id bigint").count()).isZero();
   }
 

@@ -82,8 +82,8 @@ class SqlTest extends SparkTestBase {
 
   @Test
   void aTableThatCouldNeverBeUsedIsNotCreated() {
-    assertThatThrownBy(() -> spark.sql("CREATE TABLE t (m map<int,int>) USING tfrecord"))
-        .hasMessageContainingAll("`m`", "MAP");
+    assertThatThrownBy(() -> spark.sql("CREATE TABLE t (m array<struct<>>) USING tfrecord"))
+        .hasMessageContainingAll("`m`", "ARRAY");
     assertThat(spark.catalog().tableExists("t")).isFalse();
   }
 }

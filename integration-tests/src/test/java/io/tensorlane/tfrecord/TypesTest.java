@@ -92,7 +92,7 @@ class TypesTest extends SparkTestBase {
                     Map.of("recordType", "SequenceExample"))
                 .collectAsList())
         .isEqualTo(vectors);
-    assertThat(json(load()))
+    assertThat(json(reader().option("storedSchema", false).load(folder.toString())))
         .containsExactly(
             "{'ml':[0.0,0.5,0.0,-2.0],'mllib':[1.0,2.0],'steps':[[3.0,4.0]]}", "{'ml':[]}");
   }
@@ -114,7 +114,8 @@ class TypesTest extends SparkTestBase {
     assertThat(
             json(roundTrip(rows, Map.of("recordType", "SequenceExample", "featureLists", "a, b"))))
         .isEqualTo(json(rows));
-    assertThat(json(load())).containsExactly("{'a':[[1],[2]],'b':[['x']],'c':3}");
+    assertThat(json(reader().option("storedSchema", false).load(folder.toString())))
+        .containsExactly("{'a':[[1],[2]],'b':[['x']],'c':3}");
   }
 
   @Test

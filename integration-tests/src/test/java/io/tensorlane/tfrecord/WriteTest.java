@@ -301,8 +301,8 @@ class WriteTest extends SparkTestBase {
         "id | txnAppId | job | land once",
         "id | partitionOverwiteMode | dynamic | Did you mean",
         "id | featureLists | nope | nope",
-        "map(1, 2) AS m | codec | none | map_entries",
-        "array(array(id)) AS nested | codec | none | recordType=SequenceExample"
+        "array() AS m | codec | none | Cast",
+        "id | split | train | only with tfds=true"
       })
   void aMistakeFailsBeforeAnyFileIsMadeOrDeleted(
       String column, String option, String value, String remedy) {

@@ -2,13 +2,18 @@ package io.tensorlane.cli.convert;
 
 import io.tensorlane.api.DataFormat;
 import io.tensorlane.cli.source.Columns;
+import io.tensorlane.cli.source.HuggingFaceFeatures;
 import io.tensorlane.cli.source.Providers;
 import io.tensorlane.cli.source.SafeNames;
 import io.tensorlane.cli.source.Source;
+import io.tensorlane.connector.options.Option;
+import io.tensorlane.format.ColumnKeys;
 import io.tensorlane.format.UsageException;
+import io.tensorlane.format.tfrecord.DatasetInfo;
 import io.tensorlane.format.tfrecord.Layout;
 import io.tensorlane.format.tfrecord.NameMatching;
 import io.tensorlane.format.tfrecord.RecordLayout;
+import io.tensorlane.format.tfrecord.TfdsColumn;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -34,9 +39,9 @@ public record Encoding(
   private static final String RECORD_TYPE = "recordType";
 
   public Encoding {
-    if (format == DataFormat.JSON) {
+    if (format == DataFormat.FILES) {
       throw new UsageException(
-          "JSON lines can only be read. Convert to tfrecord, lance or parquet.");
+          "A folder of files can only be read. Convert to tfrecord, tfds, lance, parquet, csv or json.");
     } else if (format != DataFormat.LANCE && !vectorSizes.isEmpty()) {
       throw new UsageException("--vector-column is only for a Lance target.");
     } else if (format == DataFormat.LANCE && options.containsKey("compression")) {
@@ -46,10 +51,18 @@ public record Encoding(
   }
 
   /** Adds the options that these rows need, unless the user has set them. */
-  Encoding suitedTo(Source source, StructType columns, boolean sharded) {
+  Encoding suitedTo(Source source, StructType columns, boolean sharded, String target) {
     Map<String, String> suited = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     suited.putAll(options);
-    if (format == DataFormat.TFRECORD
+    if (format == DataFormat.CSV || format == DataFormat.JSON) {
+      TextColumns.JSON.forEach(suited::putIfAbsent);
+      (format == DataFormat.CSV ? TextColumns.CSV : Map.<String, String>of())
+          .forEach(suited::putIfAbsent);
+    } else if (isTfds()) {
+      // The folder that is written to has a temporary name.
+      suited.putIfAbsent("tfdsName", DatasetInfo.of(columns).name(target));
+      suited.putIfAbsent("tfdsVersion", DatasetInfo.of(columns).version(target));
+    } else if (format == DataFormat.TFRECORD
         && source.holdsRawRecords()
         && columns.size() == 1
         && columns.fields()[0].dataType().equals(DataTypes.BinaryType)) {
@@ -69,6 +82,15 @@ public record Encoding(
     return new Encoding(format, suited, partitions, vectorSizes);
   }
 
+  boolean isTfds() {
+    return format == DataFormat.TFRECORD && Boolean.parseBoolean(options.get("tfds"));
+  }
+
+  boolean escapesFormulas() {
+    return format == DataFormat.CSV
+        && Option.flag(TextColumns.ESCAPE_FORMULAS).orElse(true).get(options);
+  }
+
   boolean overwritesOnlyItsPartitions(SparkSession spark) {
     String mode =
         options.getOrDefault(
@@ -80,7 +102,11 @@ public record Encoding(
   List<String> roundedFeatures(StructType columns) {
     return format != DataFormat.TFRECORD
         ? List.of()
-        : features(columns)
+        : features(
+                new StructType(
+                    Stream.of(columns.fields())
+                        .filter(column -> TfdsColumn.of(column).isEmpty())
+                        .toArray(StructField[]::new)))
             .filter(feature -> feature.type().sparkType() instanceof DoubleType)
             .map(Layout.Leaf::name)
             .toList();
@@ -91,8 +117,14 @@ public record Encoding(
     Dataset<Row> stored =
         format == DataFormat.LANCE
             ? Columns.relabel(rows, SafeNames.safe(withVectorSizes(rows.schema()), table))
-            : rows;
-    DataFrameWriter<Row> writer = stored.write().format(Providers.of(format)).options(options);
+            : format == DataFormat.CSV
+                ? TextColumns.forCsv(rows, partitionColumns, escapesFormulas())
+                : rows;
+    String provider =
+        format == DataFormat.PARQUET && HuggingFaceFeatures.areIn(rows.schema())
+            ? HuggingFaceParquet.class.getName()
+            : Providers.of(format);
+    DataFrameWriter<Row> writer = stored.write().format(provider).options(options);
     return partitionColumns.isEmpty()
         ? writer
         : writer.partitionBy(partitionColumns.toArray(String[]::new));
@@ -112,7 +144,7 @@ public record Encoding(
           MetadataBuilder metadata =
               new MetadataBuilder()
                   .withMetadata(column.metadata())
-                  .putLong("arrow.fixed-size-list.size", size);
+                  .putLong(ColumnKeys.VECTOR_SIZE, size);
           columns[schema.fieldIndex(column.name())] =
               new StructField(
                   column.name(), column.dataType(), column.nullable(), metadata.build());

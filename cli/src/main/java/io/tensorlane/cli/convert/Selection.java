@@ -2,6 +2,7 @@ package io.tensorlane.cli.convert;
 
 import io.tensorlane.cli.source.Columns;
 import io.tensorlane.cli.source.SafeNames;
+import io.tensorlane.format.ColumnKeys;
 import io.tensorlane.format.UsageException;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,18 +15,41 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Applies {@code --where} and {@code --select}. */
-public final class Selection {
-  private Selection() {}
+public record Selection(Optional<String> condition, List<String> lists) {
+  Dataset<Row> where(Dataset<Row> rows) {
+    return condition.map(text -> blaming("--where", () -> rows.where(text))).orElse(rows);
+  }
 
-  public static Dataset<Row> where(Dataset<Row> rows, String condition) {
-    return blaming("--where", () -> rows.where(condition));
+  /** With {@code keepSplits}, the column of splits stays although the lists leave it out. */
+  Dataset<Row> select(Dataset<Row> rows, boolean keepSplits) {
+    if (lists.isEmpty()) {
+      return rows;
+    }
+    List<Column> columns = columns(rows, lists, "--select");
+    Dataset<Row> selected = rows.select(columns.toArray(Column[]::new));
+    if (Stream.of(selected.columns()).distinct().count() < selected.columns().length) {
+      throw new UsageException(
+          "--select gives two columns the same name: %s.".formatted(List.of(selected.columns())));
+    }
+    Optional<StructField> split =
+        ColumnKeys.splitOf(rows.schema())
+            .filter(any -> keepSplits && ColumnKeys.splitOf(selected.schema()).isEmpty());
+    if (split.isEmpty()) {
+      return selected;
+    } else if (Columns.find(selected.schema(), split.get().name()).isPresent()) {
+      // The user has named the splits anew.
+      return selected.withMetadata(split.get().name(), split.get().metadata());
+    }
+    columns.add(Columns.named(split.get().name()));
+    return rows.select(columns.toArray(Column[]::new));
   }
 
   /** Each list holds names or SQL expressions, between commas. A column's name wins. */
-  public static Dataset<Row> select(Dataset<Row> rows, List<String> lists) {
+  static List<Column> columns(Dataset<Row> rows, List<String> lists, String flag) {
     List<Column> columns = new ArrayList<>();
     for (String list : lists) {
       List<String> pieces =
@@ -45,18 +69,15 @@ public final class Selection {
       }
       if (start < pieces.size()) {
         throw new UsageException(
-            "--select has '%s', which is neither a column nor a SQL expression. The columns are %s."
+            "%s has '%s', which is neither a column nor a SQL expression. The columns are %s."
                 .formatted(
+                    flag,
                     String.join(",", pieces.subList(start, pieces.size())),
                     List.of(rows.columns())));
       }
     }
-    Dataset<Row> selected = blaming("--select", () -> rows.select(columns.toArray(Column[]::new)));
-    if (Stream.of(selected.columns()).distinct().count() < selected.columns().length) {
-      throw new UsageException(
-          "--select gives two columns the same name: %s.".formatted(List.of(selected.columns())));
-    }
-    return selected;
+    blaming(flag, () -> rows.select(columns.toArray(Column[]::new)));
+    return columns;
   }
 
   private static Optional<Column> byName(StructType schema, String name) {

@@ -28,6 +28,11 @@ public record Sharding(List<Split> splits, OptionalInt shards, OptionalLong seed
     return shards.isPresent() || seed.isPresent();
   }
 
+  /** For rows that are all of one split. */
+  Sharding withoutSplits() {
+    return new Sharding(List.of(Split.WHOLE), shards, seed);
+  }
+
   /** Each split's rows, with one partition for each shard. */
   public Map<Split, Dataset<Row>> apply(Dataset<Row> rows) {
     if (!isWanted()) {

@@ -1,5 +1,6 @@
 package io.tensorlane.cli.convert;
 
+import io.tensorlane.format.UnfitDataException;
 import io.tensorlane.format.UsageException;
 import java.util.ArrayList;
 import java.util.List;
@@ -7,6 +8,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A named share of the rows. */
 public record Split(String name, double share) {
@@ -18,6 +20,16 @@ public record Split(String name, double share) {
       Pattern.compile("\\s*([\\p{L}\\p{N}][\\p{L}\\p{N}._-]*)\\s*=\\s*(\\d*\\.?\\d+)\\s*");
 
   private static final double TOLERANCE = 0.0011;
+
+  /** One that the source has. */
+  static Split named(@Nullable String name) {
+    if (name == null || !ENTRY.matcher(name + "=1").matches() || !name.equals(name.strip())) {
+      throw new UnfitDataException(
+          "a row's split is %s, which cannot name a folder. Change it with --select, or add --no-splits."
+              .formatted(name == null ? "null" : "'" + name + "'"));
+    }
+    return new Split(name, 1);
+  }
 
   /** Parses {@code train=0.9,test=0.1}. */
   public static List<Split> parse(String text) {

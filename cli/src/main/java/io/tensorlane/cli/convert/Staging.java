@@ -1,9 +1,16 @@
 package io.tensorlane.cli.convert;
 
 import io.tensorlane.cli.source.DataPath;
+import io.tensorlane.cli.source.FolderLayout;
 import io.tensorlane.cli.source.FolderSwap;
 import io.tensorlane.format.UsageException;
+import io.tensorlane.format.tfrecord.ExportSchema;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -14,11 +21,13 @@ final class Staging implements AutoCloseable {
   private static final Pattern JOB_ID =
       Pattern.compile("-\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}([-.]c000)?");
 
+  private final DataPath path;
   private final FileSystem files;
   private final FolderSwap swap;
   private final Path folder;
 
   Staging(DataPath path) throws IOException {
+    this.path = path;
     files = path.fileSystem();
     // A link to a folder on another disk stays a link to it.
     Path target = path.behindLinks();
@@ -59,14 +68,39 @@ final class Staging implements AutoCloseable {
   }
 
   private void numberFiles(Path parent) throws IOException {
+    Optional<Path> schema = Optional.empty();
     for (FileStatus entry : files.listStatus(parent)) {
       String name = entry.getPath().getName();
       if (entry.isDirectory()) {
         numberFiles(entry.getPath());
       } else if (name.startsWith("part-") && JOB_ID.matcher(name).find()) {
         FolderSwap.rename(
-            files, entry.getPath(), new Path(parent, JOB_ID.matcher(name).replaceFirst("")));
+            files,
+            entry.getPath(),
+            new Path(
+                parent,
+                ExportSchema.FINGERPRINT
+                    .matcher(JOB_ID.matcher(name).replaceFirst(""))
+                    .replaceFirst("")));
+      } else if (name.matches(ExportSchema.fileName("\\w+"))) {
+        schema = Optional.of(entry.getPath());
       }
     }
+    if (schema.isPresent()) {
+      listFilesIn(schema.get());
+    }
+  }
+
+  /** Their names no longer tie them to it. */
+  private void listFilesIn(Path schemaFile) throws IOException {
+    Map<String, Long> lengths = new HashMap<>();
+    FolderLayout.of(path.at(schemaFile.getParent()))
+        .files()
+        .forEach(file -> lengths.put(file.relative(), file.status().getLen()));
+    try (InputStream in = files.open(schemaFile);
+        OutputStream out = files.create(new Path(schemaFile.getParent(), ExportSchema.LISTING))) {
+      out.write(ExportSchema.parse(in.readAllBytes()).listing(lengths).toJson());
+    }
+    files.delete(schemaFile, false);
   }
 }

@@ -1,6 +1,7 @@
 package io.tensorlane.cli.convert;
 
 import io.tensorlane.api.DataFormat;
+import io.tensorlane.cli.source.DataFile;
 import io.tensorlane.cli.source.DataPath;
 import io.tensorlane.cli.source.FolderLayout;
 import io.tensorlane.cli.source.Source;
@@ -71,7 +72,15 @@ public record Target(SparkSession spark, DataPath path, DataFormat format, SaveM
               .formatted(path));
     } else if (mode == SaveMode.Append) {
       // A Lance table has no partition folders, and checks its partitions itself.
-      requireAppendable(format == DataFormat.LANCE ? List.of() : encoding.partitionColumns());
+      requireAppendable(
+          format == DataFormat.LANCE || encoding.isTfds()
+              ? List.of()
+              : encoding.partitionColumns());
+      if (!encoding.isTfds()
+          && path.fileSystem().exists(new Path(path.qualified(), "features.json"))) {
+        throw new UsageException(
+            "%s is a TFDS folder. Add --to tfds to append a split to it.".formatted(path));
+      }
     } else if (holdsTables()
         && !(format == DataFormat.LANCE
             && splits.stream().map(Split::name).toList().containsAll(children()))) {
@@ -91,6 +100,21 @@ public record Target(SparkSession spark, DataPath path, DataFormat format, SaveM
                     && (splits.contains(Split.WHOLE) || holdsTables()))));
   }
 
+  /** Rows beside the folders of splits would be in none. */
+  void requireSameFolders(List<Split> splits) throws IOException {
+    if (mode == SaveMode.Append
+        && format != DataFormat.LANCE
+        && !splits.contains(Split.WHOLE)
+        && exists()
+        && FolderLayout.of(path).files().stream()
+            .anyMatch(
+                file -> file.folders().isEmpty() && file.path().getName().startsWith("part-"))) {
+      throw new UsageException(
+          "%s has no folders of splits, but these rows have splits. Add --no-splits, or choose another target."
+              .formatted(path));
+    }
+  }
+
   /** Parquet files that disagree on a type cannot be read together. */
   void requireSameTypes(List<Split> splits, StructType columns) throws IOException {
     if (format != DataFormat.PARQUET || mode != SaveMode.Append) {
@@ -100,7 +124,14 @@ public record Target(SparkSession spark, DataPath path, DataFormat format, SaveM
       DataPath folder = new DataPath(spark, folderOf(split));
       if (folder.exists() && !FolderLayout.of(folder).partitionings().isEmpty()) {
         StructType stored =
-            Source.open(spark, folder.toString(), Optional.of(format), Map.of(), Optional.empty())
+            Source.open(
+                    spark,
+                    folder.toString(),
+                    Optional.of(format),
+                    Map.of(),
+                    Optional.empty(),
+                    note -> {})
+                .withoutSplits()
                 .load()
                 .schema();
         for (StructField column : columns.fields()) {
@@ -139,7 +170,13 @@ public record Target(SparkSession spark, DataPath path, DataFormat format, SaveM
   }
 
   private void requireAppendable(List<String> partitionColumns) throws IOException {
-    Optional<DataFormat> present = DataFormat.detect(spark, path.forSpark(), Map.of());
+    FolderLayout layout = FolderLayout.of(path);
+    Optional<DataFormat> present =
+        DataFormat.detect(spark, path.forSpark(), Map.of())
+            .or(
+                () ->
+                    Optional.of(DataFormat.CSV)
+                        .filter(any -> layout.files().stream().anyMatch(DataFile::isCsv)));
     if (path.roots().get(0).isFile()) {
       throw new UsageException("%s is a file. Only a folder can be appended to.".formatted(path));
     } else if (present.isPresent() && present.get() != format) {
@@ -147,7 +184,7 @@ public record Target(SparkSession spark, DataPath path, DataFormat format, SaveM
           "%s holds %s, so %s cannot be appended to it."
               .formatted(path, present.get().shortName(), format.shortName()));
     }
-    for (List<String> stored : FolderLayout.of(path).partitionings()) {
+    for (List<String> stored : layout.partitionings()) {
       if (!stored.toString().equalsIgnoreCase(partitionColumns.toString())) {
         throw new UsageException(
             "%s is partitioned by %s, and these rows would be by %s. Give the same --partition-by."

@@ -1,10 +1,12 @@
 package io.tensorlane.cli.inspect;
 
 import io.tensorlane.api.DataFormat;
+import io.tensorlane.cli.source.Columns;
 import io.tensorlane.cli.source.SafeNames;
 import io.tensorlane.cli.source.Source;
 import io.tensorlane.cli.terminal.Console;
 import io.tensorlane.cli.terminal.Text;
+import io.tensorlane.format.ColumnKeys;
 import io.tensorlane.format.UnfitDataException;
 import io.tensorlane.format.tfrecord.NameMatching;
 import io.tensorlane.format.tfrecord.RecordLayout;
@@ -49,8 +51,10 @@ public final class ContentComparison {
         new ValueHash(one.format() == DataFormat.TFRECORD || other.format() == DataFormat.TFRECORD);
     Optional<Dataset<Row>> oneRows = loadUnlessBlank(one);
     Optional<Dataset<Row>> otherRows = loadUnlessBlank(other);
-    Side left = side(one, typedLike(one, oneRows, other, otherRows), hash);
-    Side right = side(other, typedLike(other, otherRows, one, oneRows), hash);
+    Dataset<Row> oneTyped = typedLike(one, oneRows, other, otherRows);
+    Dataset<Row> otherTyped = typedLike(other, otherRows, one, oneRows);
+    Side left = side(one, withSplitsLike(oneTyped, otherTyped), hash);
+    Side right = side(other, withSplitsLike(otherTyped, oneTyped), hash);
     if (left.rows() == right.rows() && left.rowSum() == right.rowSum()) {
       console.println(
           "%s and %s hold the same %s.".formatted(one, other, Text.count(left.rows(), "row")));
@@ -61,6 +65,14 @@ public final class ContentComparison {
     return false;
   }
 
+  /** Splits count only if both have them. */
+  private static Dataset<Row> withSplitsLike(Dataset<Row> rows, Dataset<Row> other) {
+    return ColumnKeys.splitOf(rows.schema())
+        .filter(split -> Columns.find(other.schema(), split.name()).isEmpty())
+        .map(split -> rows.drop(Columns.named(split.name())))
+        .orElse(rows);
+  }
+
   /** TFRecord files without records have no schema. */
   private static Optional<Dataset<Row>> loadUnlessBlank(Source source) throws IOException {
     return source.format() == DataFormat.TFRECORD && source.bytes() == 0
@@ -68,28 +80,34 @@ public final class ContentComparison {
         : Optional.of(source.load());
   }
 
-  /** TFRecord keeps no types and no structs, so it is read with those of the other side. */
+  /**
+   * TFRecord without a stored schema has no types and no structs, so it is read with those of the
+   * other side.
+   */
   private static Dataset<Row> typedLike(
       Source source, Optional<Dataset<Row>> loaded, Source other, Optional<Dataset<Row>> otherRows)
       throws IOException {
     if (loaded.isEmpty()) {
       return source.spark().emptyDataFrame();
-    } else if (source.format() != DataFormat.TFRECORD
-        || source.schema().isPresent()
+    } else if (!source.isUntypedTfRecord()
         || source.holdsRawRecords()
         || otherRows.isEmpty()
-        || (other.format() == DataFormat.TFRECORD && other.schema().isEmpty())) {
+        || other.isUntypedTfRecord()) {
       return loaded.get();
     }
     List<StructField> columns = new ArrayList<>();
     Stream.of(SafeNames.original(otherRows.get().schema()).fields())
-        .filter(column -> RecordLayout.canHold(column.dataType()))
+        .filter(
+            column ->
+                RecordLayout.canHold(column.dataType())
+                    && !column.metadata().contains(ColumnKeys.SPLITS))
         .forEach(columns::add);
     Set<String> covered = new HashSet<>();
     columns.forEach(column -> covered.add(column.name()));
-    new RecordLayout(DataTypes.createStructType(columns), NameMatching.of(true))
-        .root()
-        .leaves()
+    RecordLayout layout =
+        new RecordLayout(DataTypes.createStructType(columns), NameMatching.of(true));
+    Stream.of(layout, layout.inExamples())
+        .flatMap(each -> each.root().leaves().stream())
         .forEach(feature -> covered.add(feature.name()));
     Stream.of(loaded.get().schema().fields())
         .filter(feature -> !covered.contains(feature.name()))

@@ -9,11 +9,15 @@ import io.tensorlane.format.tfrecord.FeatureKind;
 import io.tensorlane.format.tfrecord.Layout;
 import io.tensorlane.format.tfrecord.NameMatching;
 import io.tensorlane.format.tfrecord.RecordLayout;
+import io.tensorlane.format.tfrecord.Tensor;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -36,6 +40,7 @@ public final class FeatureSpec {
     // Only as arrays can an empty list be told from an absent feature, as TensorFlow does.
     Dataset<Row> loaded =
         (asStored ? source.withoutPartitionColumns().withOption("inferArrays", "true") : source)
+            .withoutSplits()
             .load();
     Dataset<Row> rows = Columns.relabel(loaded, SafeNames.original(loaded.schema()));
     RecordLayout layout = new RecordLayout(rows.schema(), NameMatching.of(true));
@@ -46,9 +51,28 @@ public final class FeatureSpec {
 
     SpecCode code = new SpecCode();
     List<Layout.Leaf> features = layout.root().leaves();
+    Set<String> names = features.stream().map(Layout.Leaf::name).collect(Collectors.toSet());
     for (int i = 0; i < features.size(); i++) {
       Layout.Leaf feature = features.get(i);
-      if (asStored && feature.type().sparkType() instanceof DoubleType) {
+      String ragged =
+          feature
+              .name()
+              .replaceFirst("(%s|%s\\d+)$".formatted(Tensor.FLAT_VALUES, Tensor.ROW_LENGTHS), "");
+      if (!names.contains(ragged)
+          && names.containsAll(
+              List.of(ragged + Tensor.FLAT_VALUES, ragged + Tensor.ROW_LENGTHS + 0))) {
+        if (feature.name().endsWith(Tensor.FLAT_VALUES)) {
+          code.addFeature(
+              ragged,
+              SpecCode.nested(
+                  feature.type().kind(),
+                  feature.name(),
+                  Stream.iterate(0, level -> level + 1)
+                      .map(level -> ragged + Tensor.ROW_LENGTHS + level)
+                      .takeWhile(names::contains)
+                      .toList()));
+        }
+      } else if (asStored && feature.type().sparkType() instanceof DoubleType) {
         warnings.accept(
             "warning: '%s' is left out. It holds integers in some records and floats in others, which TensorFlow cannot parse. Converting the data stores it as floats."
                 .formatted(feature.name()));

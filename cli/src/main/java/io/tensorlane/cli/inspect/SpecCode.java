@@ -1,6 +1,7 @@
 package io.tensorlane.cli.inspect;
 
 import io.tensorlane.format.tfrecord.FeatureKind;
+import java.util.List;
 import java.util.stream.Collectors;
 
 /** Spells a feature spec in Python. */
@@ -27,6 +28,16 @@ final class SpecCode {
 
   static String ragged(FeatureKind kind) {
     return "RaggedFeature(%s)".formatted(dtype(kind));
+  }
+
+  static String nested(FeatureKind kind, String values, List<String> rowLengths) {
+    return "RaggedFeature(%s, value_key=%s, partitions=[%s])"
+        .formatted(
+            dtype(kind),
+            literal(values),
+            rowLengths.stream()
+                .map(name -> "tf.io.RaggedFeature.RowLengths(%s)".formatted(literal(name)))
+                .collect(Collectors.joining(", ")));
   }
 
   void addFeature(String name, String spec) {

@@ -13,6 +13,7 @@ import io.tensorlane.cli.terminal.Text;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.spark.rdd.InputFileBlockHolder;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -56,8 +57,7 @@ public final class Verification {
   }
 
   private static boolean checkRecords(Source source, Console console) throws IOException {
-    List<FileCheck> files =
-        TfRecordFiles.check(source.spark(), source.path().forSpark(), source.options());
+    List<FileCheck> files = TfRecordFiles.check(source.spark(), source.paths(), source.options());
     if (FolderLayout.of(source.path()).partitionings().isEmpty()) {
       console.println("%s: no files.".formatted(source));
       return false;
@@ -90,6 +90,12 @@ public final class Verification {
 
   private static boolean checkByScan(Source source, Console console) throws IOException {
 
+    List<String> malformed = JsonCheck.faults(source);
+    if (!malformed.isEmpty()) {
+      malformed.forEach(console::println);
+      console.println("%s: %s.".formatted(source, Text.count(malformed.size(), "fault")));
+      return false;
+    }
     // With one file or fragment in a task, a fault hides no other.
     long taskBytes = source.spark().sessionState().conf().filesMaxPartitionBytes();
     List<Tuple2<Long, String>> tasks =
@@ -110,9 +116,6 @@ public final class Verification {
             .distinct()
             .sorted()
             .toList();
-    if (faults.isEmpty()) {
-      JsonCheck.run(source);
-    }
     faults.forEach(console::println);
     String rows = Text.count(tasks.stream().mapToLong(Tuple2::_1).sum(), "readable row");
     console.println(
@@ -126,7 +129,8 @@ public final class Verification {
 
   /** Inference skips damaged files, so that the scan can list them all. */
   private static Source typed(Source source) throws IOException {
-    if (source.format() == DataFormat.LANCE || source.schema().isPresent()) {
+    if (!Set.of(DataFormat.PARQUET, DataFormat.JSON).contains(source.format())
+        || source.schema().isPresent()) {
       return source;
     }
     try {

@@ -54,4 +54,13 @@ public final class Columns {
     }
     return rows.select(columns);
   }
+
+  /** Moves one to the end. */
+  static Dataset<Row> last(Dataset<Row> rows, String name) {
+    return rows.select(
+        Stream.concat(
+                Stream.of(rows.columns()).filter(other -> !other.equals(name)), Stream.of(name))
+            .map(Columns::named)
+            .toArray(Column[]::new));
+  }
 }

@@ -34,6 +34,16 @@ public final class DataPath {
     this.hadoop = spark.sessionState().newHadoopConf();
   }
 
+  private DataPath(String text, Configuration hadoop) {
+    this.text = text;
+    this.hadoop = hadoop;
+  }
+
+  /** Another, with the same settings. */
+  public DataPath at(Path other) {
+    return new DataPath(other.toString(), hadoop);
+  }
+
   /** Whether Lance would reach it with a client of its own, which Hadoop may lack. */
   public boolean isInLanceStore() {
     return OBJECT_STORE.matcher(text).lookingAt();

@@ -2,6 +2,7 @@ package io.tensorlane.cli.source;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -23,21 +24,33 @@ public final class FolderLayout {
   private static final Pattern PADDED_NUMBER = Pattern.compile("(?s)[^=]*=(\\+|-?0)\\d[\\d.]*");
 
   private final Path base;
+  private final Pattern hidden;
+  private final List<DataFile> files = new ArrayList<>();
   private final Set<List<String>> folders = new HashSet<>();
 
-  private FolderLayout(Path base) {
+  private FolderLayout(Path base, Pattern hidden) {
+    this.hidden = hidden;
     this.base = base;
   }
 
   public static FolderLayout of(DataPath path) throws IOException {
+    return of(path, HIDDEN);
+  }
+
+  /** With the names that only Spark takes for hidden, such as a camera's _DSC0001.JPG. */
+  static FolderLayout withUnderscores(DataPath path) throws IOException {
+    return of(path, Pattern.compile("(?s)(\\.|__).*"));
+  }
+
+  private static FolderLayout of(DataPath path, Pattern hidden) throws IOException {
     Path base = path.qualified();
     while (!path.exists() && base.toUri().getPath().matches("(?s).*[*?\\[{].*")) {
       base = base.getParent();
     }
-    FolderLayout layout = new FolderLayout(base);
+    FolderLayout layout = new FolderLayout(base, hidden);
     for (FileStatus root : path.roots()) {
       if (root.getPath().depth() == base.depth()
-          || !HIDDEN.matcher(root.getPath().getName()).matches()) {
+          || !hidden.matcher(root.getPath().getName()).matches()) {
         layout.add(path.fileSystem(), root);
       }
     }
@@ -64,6 +77,11 @@ public final class FolderLayout {
     return base;
   }
 
+  /** In the order of their paths. */
+  public List<DataFile> files() {
+    return files.stream().sorted(Comparator.comparing(DataFile::relative)).toList();
+  }
+
   boolean isPartitioned() {
     return names().anyMatch(FolderLayout::isPartition);
   }
@@ -80,11 +98,11 @@ public final class FolderLayout {
     return folders.stream().flatMap(List::stream);
   }
 
-  private void add(FileSystem files, FileStatus entry) throws IOException {
+  private void add(FileSystem store, FileStatus entry) throws IOException {
     if (entry.isDirectory()) {
       for (FileStatus child :
-          files.listStatus(entry.getPath(), path -> !HIDDEN.matcher(path.getName()).matches())) {
-        add(files, child);
+          store.listStatus(entry.getPath(), path -> !hidden.matcher(path.getName()).matches())) {
+        add(store, child);
       }
     } else {
       List<String> names = new ArrayList<>();
@@ -94,10 +112,11 @@ public final class FolderLayout {
         names.add(0, folder.getName());
       }
       folders.add(names);
+      files.add(new DataFile(entry, names));
     }
   }
 
-  private static boolean isPartition(String name) {
+  static boolean isPartition(String name) {
     return name.contains("=");
   }
 }

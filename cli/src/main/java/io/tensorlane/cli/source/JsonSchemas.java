@@ -1,8 +1,6 @@
 package io.tensorlane.cli.source;
 
 import io.tensorlane.format.MalformedDataException;
-import java.io.IOException;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
@@ -16,25 +14,25 @@ public final class JsonSchemas {
 
   private JsonSchemas() {}
 
-  public static StructType ofFirstLines(Source given, int lines) throws IOException {
+  public static StructType ofFirstLines(Source given, int lines) {
     Source source = given.withSetting(LetterCase.SETTING, true);
     Dataset<Row> first = texts(source).limit(lines);
     return completed(
         source, lenient(source).reader().json(first.as(Encoders.STRING())).schema(), first);
   }
 
-  static StructType ofAll(Source source) throws IOException {
-    return completed(source, lenient(source).read(Optional.empty()).schema(), texts(source));
+  static StructType ofAll(Source source) {
+    return completed(source, lenient(source).readUnsplit().schema(), texts(source));
   }
 
   /** Each line, or with multiLine each file, in the source's encoding. */
-  private static Dataset<Row> texts(Source source) throws IOException {
+  private static Dataset<Row> texts(Source source) {
     return source
         .spark()
         .read()
         .options(source.options())
         .option("wholetext", Boolean.parseBoolean(source.options().get("multiLine")))
-        .text(source.path().forSpark())
+        .text(source.paths().toArray(String[]::new))
         .select("value");
   }
 

@@ -10,7 +10,7 @@ public final class Providers {
     return switch (format) {
       case TFRECORD -> "io.tensorlane.connector.tfrecord.TfRecordSource";
       case LANCE -> "io.tensorlane.connector.lance.LanceSource";
-      case PARQUET, JSON -> format.shortName();
+      case PARQUET, JSON, CSV, FILES -> format.shortName();
     };
   }
 }

@@ -30,7 +30,7 @@ public final class Failures {
             .filter(cause -> cause.getClass().getName().startsWith("io.tensorlane."))
             .findFirst();
     if (own.isPresent()) {
-      return Optional.of(withoutCodes(String.valueOf(own.get().getMessage())));
+      return Optional.of(Remedies.addTo(withoutCodes(String.valueOf(own.get().getMessage()))));
     } else if (root instanceof OutOfMemoryError) {
       return Optional.of(
           "the heap is too small. Raise it with TENSORLANE_JAVA_OPTS=-Xmx8g, or with spark-submit's"

@@ -16,7 +16,10 @@ final class Remedies {
       List.of(
           new Remedy(
               "Illegal Parquet type: INT64 \\(TIMESTAMP\\(NANOS",
-              "Spark has no type for times with nanoseconds. To read them as bigint, add --conf spark.sql.legacy.parquet.nanosAsLong=true."),
+              "The first file has no times in nanoseconds, but another has. Convert each by itself, or to read them as bigint, add --conf spark.sql.legacy.parquet.nanosAsLong=true."),
+          new Remedy(
+              "it looks like (UTF-16 )?text",
+              "If it is a table or JSON lines, add --from csv or --from json."),
           new Remedy(
               "Relative path in absolute URI: [^/]*:",
               "Hadoop cannot open a file with a colon in its name. Rename the file."),

@@ -44,7 +44,9 @@ public final class FormatDetector {
     Path path = new Path(text);
     FileSystem files = path.getFileSystem(hadoop);
     FileStatus[] roots =
-        files.exists(path) ? new FileStatus[] {files.getFileStatus(path)} : files.globStatus(path);
+        files.exists(path)
+            ? new FileStatus[] {files.getFileStatus(path)}
+            : files.globStatus(path, match -> !match.getName().startsWith("."));
     if (roots == null || roots.length == 0) {
       throw new FileNotFoundException("Path does not exist: " + path);
     }

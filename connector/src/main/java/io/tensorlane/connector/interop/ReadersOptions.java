@@ -8,6 +8,7 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.InsertIntoDataSourceCommand;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.sources.BaseRelation;
+import org.apache.spark.sql.types.StructType;
 import scala.runtime.BoxedUnit;
 
 /**
@@ -20,7 +21,7 @@ public final class ReadersOptions extends Rule<LogicalPlan> {
 
   /** A file format whose relation holds a listing, and so is shared where it can be. */
   public interface Checked {
-    boolean refuses(Map<String, String> options);
+    boolean suitsAll(Map<String, String> options, StructType columns);
   }
 
   public ReadersOptions() {}
@@ -51,7 +52,7 @@ public final class ReadersOptions extends Rule<LogicalPlan> {
   private static boolean suitsAll(BaseRelation relation) {
     if (relation instanceof HadoopFsRelation files
         && files.fileFormat() instanceof Checked format) {
-      return !format.refuses(ScalaCollections.toJavaMap(files.options()));
+      return format.suitsAll(ScalaCollections.toJavaMap(files.options()), files.schema());
     }
     return !(relation instanceof NeverShared);
   }

@@ -109,9 +109,15 @@ final class ReplacedFiles {
     forEach(old.links, this::delete);
   }
 
-  void finishCommit(boolean marksSuccess) throws IOException {
+  /** Comes first where new files have the names of old ones. */
+  void deleteOld() throws IOException {
     published = true;
     forEach(old.entries, this::delete);
+    old.entries.clear();
+  }
+
+  void finishCommit(boolean marksSuccess) throws IOException {
+    deleteOld();
     forEach(markers, this::delete);
     for (List<Path> level : old.foldersByDepth.descendingMap().values()) {
       forEach(level, this::deleteIfEmpty);

@@ -24,6 +24,7 @@ public final class TfRecordExtension implements SparkSessionExtensionsProvider {
     SessionHooks.addStrategy(new WriteStrategy());
     SessionHooks.addOptimization(new ViewRefresh());
     SessionHooks.addOptimization(new ReadersOptions());
+    SessionHooks.addOptimization(new TfdsRelations());
     SessionHooks.addOptimization(new UnsplitUnderLimit());
   }
 

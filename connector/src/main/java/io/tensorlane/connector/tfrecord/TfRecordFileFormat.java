@@ -3,9 +3,11 @@ package io.tensorlane.connector.tfrecord;
 import io.tensorlane.connector.interop.JavaFileFormat;
 import io.tensorlane.connector.interop.ReadersOptions;
 import io.tensorlane.connector.interop.ScalaCollections;
+import io.tensorlane.format.ColumnKeys;
 import io.tensorlane.format.HadoopSettings;
 import io.tensorlane.format.UsageException;
 import io.tensorlane.format.tfrecord.RecordLayout;
+import io.tensorlane.format.tfrecord.RecordType;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -55,12 +57,12 @@ public final class TfRecordFileFormat extends JavaFileFormat
   }
 
   @Override
-  public boolean refuses(Map<String, String> options) {
+  public boolean suitsAll(Map<String, String> options, StructType columns) {
     try {
       TfRecordOptions.checkRead(options);
-      return false;
+      return TfRecordOptions.SPLIT.find(options).isEmpty() && ColumnKeys.splitOf(columns).isEmpty();
     } catch (UsageException refusal) {
-      return true;
+      return false;
     }
   }
 
@@ -68,7 +70,19 @@ public final class TfRecordFileFormat extends JavaFileFormat
   protected Optional<StructType> infer(
       SparkSession session, Map<String, String> options, List<FileStatus> files) {
     TfRecordOptions.checkRead(options);
-    return SchemaInference.infer(ReadContext.of(session, options), files);
+    ReadContext context = ReadContext.of(session, options);
+    Optional<TfdsListing> tfds = TfdsListing.of(context, files);
+    // TfdsRelations makes a partition column of the splits.
+    return StoredSchemas.findOrInfer(
+            context,
+            tfds.map(listing -> List.copyOf(listing.shards().keySet())).orElse(files),
+            tfds)
+        .map(
+            columns ->
+                tfds.filter(any -> context.options().recordType() != RecordType.BYTE_ARRAY)
+                    .flatMap(listing -> listing.splitColumn(new StructType()))
+                    .map(columns::add)
+                    .orElse(columns));
   }
 
   /** CREATE TABLE asks only this. A write has been checked before, with a better message. */
@@ -112,6 +126,9 @@ public final class TfRecordFileFormat extends JavaFileFormat
       StructType dataSchema) {
     Map<String, String> given = ScalaCollections.toJavaMap(options);
     TfRecordOptions.warnOfTypos(given);
+    if (TfRecordOptions.TFDS.get(given)) {
+      throw TfdsOptions.onlyInSave();
+    }
     WriteOptions parsed = WriteOptions.parse(session, given, job.getConfiguration(), dataSchema);
     if (!parsed.codec().isReadByTensorFlow()) {
       LOG.warn(
@@ -120,7 +137,8 @@ public final class TfRecordFileFormat extends JavaFileFormat
           parsed.codec().suffix());
     }
     IsolatedCommitter.useFor(job);
-    return new TfRecordOutputWriter.Factory(parsed);
+    return new TfRecordOutputWriter.Factory(
+        parsed, WriteProtocol.leaveSchema(session, job, parsed.recordType(), dataSchema));
   }
 
   @Override

@@ -4,11 +4,13 @@ import io.tensorlane.connector.options.DecisiveOptions;
 import io.tensorlane.connector.options.Option;
 import io.tensorlane.connector.options.OptionSet;
 import io.tensorlane.deserializer.inference.BytesAs;
+import io.tensorlane.format.tfrecord.DatasetInfo;
 import io.tensorlane.format.tfrecord.Frame;
 import io.tensorlane.format.tfrecord.RecordType;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.zip.Deflater;
 
 /** The options of reads and writes, in one set since a catalog table has one for both. */
@@ -54,6 +56,18 @@ final class TfRecordOptions {
   static final Option<BytesAs> BYTES_AS =
       ALL.add(Option.choice("bytesAs", List.of(BytesAs.values())).orElse(BytesAs.AUTO));
 
+  static final Option<Boolean> STORED_SCHEMA = ALL.add(Option.flag("storedSchema").orElse(true));
+  static final Option<String> SPLIT = ALL.add(Option.text("split"));
+  static final Option<Boolean> TFDS = ALL.add(Option.flag("tfds").orElse(false));
+  static final Option<String> TFDS_NAME =
+      ALL.add(
+          matching(
+              "tfdsName",
+              DatasetInfo.NAME,
+              "Use a letter, and then letters, digits and underscores."));
+  static final Option<String> TFDS_VERSION =
+      ALL.add(matching("tfdsVersion", DatasetInfo.VERSION, "Use three numbers, as in 1.0.0."));
+  static final Option<Boolean> DALI_INDEX = ALL.add(Option.flag("daliIndex").orElse(false));
   static final Option<String> COMPRESSION = ALL.add(Option.text("compression"));
   static final Option<String> CODEC = ALL.add(Option.text("codec"));
   static final Option<Integer> ZSTD_LEVEL =
@@ -79,6 +93,10 @@ final class TfRecordOptions {
 
   static void warnOfTypos(Map<String, String> options) {
     ALL.warnOfTypos(options);
+  }
+
+  private static Option<String> matching(String key, Pattern pattern, String remedy) {
+    return Option.of(key, remedy, value -> Optional.of(value).filter(pattern.asMatchPredicate()));
   }
 
   private static Option<Long> orAll(Option<Long> size) {

@@ -19,6 +19,7 @@ import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,7 @@ final class TfRecordTable extends JavaFileTable
   private final CaseInsensitiveStringMap options;
   private final List<String> paths;
   private final Optional<StructType> givenSchema;
+  private @Nullable PartitioningAwareFileIndex files;
   private @Nullable StructType dataSchema;
   private @Nullable StructType partitionSchema;
 
@@ -66,15 +68,40 @@ final class TfRecordTable extends JavaFileTable
   }
 
   @Override
-  protected Optional<StructType> infer(List<FileStatus> files) {
-    return SchemaInference.infer(ReadContext.of(session, options.asCaseSensitiveMap()), files);
+  public synchronized PartitioningAwareFileIndex fileIndex() {
+    if (files == null) {
+      Optional<TfdsIndex> tfds =
+          TfdsIndex.over(
+              super.fileIndex(),
+              ReadContext.of(session, options.asCaseSensitiveMap()),
+              givenSchema);
+      files = tfds.isPresent() ? tfds.get() : super.fileIndex();
+    }
+    return files;
+  }
+
+  Optional<TfdsIndex> tfds() {
+    return fileIndex() instanceof TfdsIndex index ? Optional.of(index) : Optional.empty();
+  }
+
+  @Override
+  protected Optional<StructType> infer(List<FileStatus> listed) {
+    return StoredSchemas.findOrInfer(
+        ReadContext.of(session, options.asCaseSensitiveMap()),
+        listed,
+        tfds().map(TfdsIndex::listing));
   }
 
   /** Spark keeps NOT NULL for a stream's output folder, where an absent feature would then be 0. */
   @Override
   public synchronized StructType dataSchema() {
     if (dataSchema == null) {
-      StructType schema = super.dataSchema().asNullable();
+      StructType found = super.dataSchema().asNullable();
+      StructType schema =
+          tfds()
+              .filter(any -> givenSchema.isPresent())
+              .map(index -> index.dataColumns(found))
+              .orElse(found);
       ReadPlan.checkSchema(schema, ReadOptions.parse(session, options.asCaseSensitiveMap()));
       dataSchema = schema;
       partitionSchema = fileIndex().partitionSchema();

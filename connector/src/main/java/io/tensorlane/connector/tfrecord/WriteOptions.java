@@ -16,7 +16,11 @@ import org.apache.spark.sql.types.StructType;
 
 /** The options and settings of a write, parsed and checked on the driver. */
 record WriteOptions(
-    RecordType recordType, OutputCodec codec, List<String> featureLists, NameMatching matching)
+    RecordType recordType,
+    OutputCodec codec,
+    List<String> featureLists,
+    NameMatching matching,
+    boolean daliIndex)
     implements Serializable {
 
   /** Also checks that these options can write this schema. */
@@ -39,7 +43,24 @@ record WriteOptions(
                 .map(String::strip)
                 .filter(name -> !name.isEmpty())
                 .toList(),
-            NameMatching.of(session.sessionState().conf().caseSensitiveAnalysis()));
+            NameMatching.of(session.sessionState().conf().caseSensitiveAnalysis()),
+            TfRecordOptions.DALI_INDEX.get(given));
+    if (parsed.daliIndex && parsed.codec.kind() != OutputCodec.Kind.NONE) {
+      throw Option.invalid(
+          TfRecordOptions.DALI_INDEX.key(),
+          "true",
+          "DALI reads only uncompressed shards. Set compression=none.");
+    }
+    if (!TfRecordOptions.TFDS.get(given)) {
+      Stream.of(TfRecordOptions.SPLIT, TfRecordOptions.TFDS_NAME, TfRecordOptions.TFDS_VERSION)
+          .flatMap(option -> option.given(given).stream())
+          .findFirst()
+          .ifPresent(
+              option -> {
+                throw Option.invalid(
+                    option.getKey(), option.getValue(), "A write takes it only with tfds=true.");
+              });
+    }
     parsed.newSerializer(schema);
     return parsed;
   }

@@ -1,7 +1,7 @@
 package io.tensorlane.connector.tfrecord;
 
-import io.tensorlane.connector.interop.InsertWithProtocol;
 import io.tensorlane.connector.interop.ReplaceTableExec;
+import io.tensorlane.connector.interop.RoutedInsert;
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.options.Option;
 import io.tensorlane.format.tfrecord.NameMatching;
@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
@@ -19,14 +18,14 @@ import org.apache.spark.sql.execution.SparkStrategy;
 import org.apache.spark.sql.execution.command.CreateDataSourceTableAsSelectCommand;
 import org.apache.spark.sql.execution.command.DataWritingCommandExec;
 import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import scala.collection.immutable.Seq;
 
 /**
- * Plans the writes of TFRecord files that would otherwise begin by destroying something. It also
- * checks the options and the schema of every write, so that a mistake fails before any job runs.
+ * Plans the writes of TFRecord files, which would otherwise begin by destroying something, and
+ * leave no schema. It also checks their options and columns, so that a mistake fails before any job
+ * runs.
  */
 final class WriteStrategy extends SparkStrategy {
   @Override
@@ -34,15 +33,7 @@ final class WriteStrategy extends SparkStrategy {
     List<SparkPlan> planned = List.of();
     if (plan instanceof InsertIntoHadoopFsRelationCommand write
         && write.fileFormat() instanceof TfRecordFileFormat) {
-      checkOptionsAndSchema(write);
-      // A dynamic overwrite deletes only as it commits.
-      if (write.mode() == SaveMode.Overwrite && !write.dynamicPartitionOverwrite()) {
-        planned =
-            List.of(
-                new DataWritingCommandExec(
-                    new InsertWithProtocol(write, OverwriteProtocol.class),
-                    planLater(write.query())));
-      }
+      planned = List.of(new DataWritingCommandExec(routed(write), planLater(write.query())));
     } else if (plan instanceof CreateDataSourceTableAsSelectCommand create
         && TfRecordSource.isProviderOf(create.table())) {
       planned = ReplaceTableExec.of(create).stream().toList();
@@ -65,8 +56,13 @@ final class WriteStrategy extends SparkStrategy {
     }
   }
 
-  private static void checkOptionsAndSchema(InsertIntoHadoopFsRelationCommand write) {
+  private static RoutedInsert routed(InsertIntoHadoopFsRelationCommand write) {
     SparkSession session = SparkSession.active();
+    if (TfRecordOptions.TFDS.get(ScalaCollections.toJavaMap(write.options()))) {
+      TfdsOptions options = TfdsOptions.parse(session, write);
+      return RoutedInsert.withJob(
+          write, (own, command, rows) -> new TfdsExport(own, command, options).run(rows));
+    }
     NameMatching matching = NameMatching.of(session.sessionState().conf().caseSensitiveAnalysis());
     Set<String> partitionNames =
         ScalaCollections.toList(write.partitionColumns()).stream()
@@ -75,11 +71,14 @@ final class WriteStrategy extends SparkStrategy {
     StructField[] data =
         ScalaCollections.toList(write.outputColumns()).stream()
             .filter(column -> !partitionNames.contains(matching.fold(column.name())))
-            .map(column -> DataTypes.createStructField(column.name(), column.dataType(), true))
+            .map(
+                column ->
+                    new StructField(column.name(), column.dataType(), true, column.metadata()))
             .toArray(StructField[]::new);
 
     Configuration hadoop = session.sessionState().newHadoopConfWithOptions(write.options());
     WriteOptions.parse(
         session, ScalaCollections.toJavaMap(write.options()), hadoop, new StructType(data));
+    return RoutedInsert.withProtocol(write, WriteProtocol.class);
   }
 }

@@ -1,6 +1,7 @@
 package io.tensorlane.connector.interop;
 
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -18,12 +19,20 @@ abstract class JavaWriteCommand extends LogicalPlan implements V1WriteCommand {
     this.write = write;
   }
 
-  abstract void runInCopy(SessionState own, SessionState copy, Runnable job);
+  /** The job is Spark's own. It takes what changes the copy of the session before it starts. */
+  abstract void perform(
+      SparkSession session, SparkPlan child, Consumer<Consumer<SessionState>> job);
 
   @Override
   public final Seq<Row> run(SparkSession session, SparkPlan child) {
-    SparkSession copy = session.cloneSession();
-    runInCopy(session.sessionState(), copy.sessionState(), () -> write.run(copy, child));
+    perform(
+        session,
+        child,
+        prepare -> {
+          SparkSession copy = session.cloneSession();
+          prepare.accept(copy.sessionState());
+          write.run(copy, child);
+        });
     return ScalaCollections.toSeq(List.of());
   }
 }

@@ -1,6 +1,6 @@
 package io.tensorlane.deserializer.arrow;
 
-import io.tensorlane.format.arrow.HalfFloats;
+import io.tensorlane.format.HalfFloats;
 import io.tensorlane.format.arrow.TimeUnits;
 import java.util.function.LongUnaryOperator;
 import org.apache.arrow.vector.types.DateUnit;

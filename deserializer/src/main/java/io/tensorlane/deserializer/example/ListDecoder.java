@@ -3,6 +3,7 @@ package io.tensorlane.deserializer.example;
 import io.tensorlane.deserializer.row.RowBuffer;
 import io.tensorlane.deserializer.wire.FeatureValues;
 import io.tensorlane.format.UnfitDataException;
+import io.tensorlane.format.tfrecord.FeatureKind;
 import io.tensorlane.format.tfrecord.Layout;
 import io.tensorlane.format.tfrecord.LittleEndian;
 import io.tensorlane.format.tfrecord.ValueType;
@@ -25,16 +26,12 @@ final class ListDecoder {
     int start = startList(out);
     int count = values.count();
     int array = out.startArray(count, type.elementBytes());
-    int cell = RowBuffer.firstElementCell(array, count);
-    boolean bulk = LittleEndian.IS_NATIVE && values.is(type.kind());
-    if (bulk && type.storage() == ValueType.Storage.LONG) {
-      values.takeLongs(out.bytes(), cell);
-    } else if (bulk && type.storage() == ValueType.Storage.FLOAT) {
-      values.takeBytes(out.bytes(), cell, count * Float.BYTES);
+    if (LittleEndian.IS_NATIVE
+        && type.storage() == ValueType.Storage.LONG
+        && values.is(FeatureKind.INT64)) {
+      values.takeLongs(out.bytes(), RowBuffer.firstElementCell(array, count));
     } else {
-      for (int i = 0; i < count; i++, cell += type.elementBytes()) {
-        decoder.readElement(values, out, array, cell);
-      }
+      decoder.readElements(values, out, array, count);
     }
     endList(out, start, array);
   }
@@ -64,11 +61,16 @@ final class ListDecoder {
 
   private void endList(RowBuffer out, int start, int array) {
     if (vector) {
-      out.putByte(vectorCell(start, VectorStruct.TYPE), VectorStruct.DENSE);
-      out.setFieldNull(start, VectorStruct.SIZE);
-      out.setFieldNull(start, VectorStruct.INDICES);
-      out.pointToRest(start, vectorCell(start, VectorStruct.VALUES), array);
+      endVector(out, start, array);
     }
+  }
+
+  /** Makes a dense vector of a struct and the array that was appended after it. */
+  static void endVector(RowBuffer out, int struct, int array) {
+    out.putByte(vectorCell(struct, VectorStruct.TYPE), VectorStruct.DENSE);
+    out.setFieldNull(struct, VectorStruct.SIZE);
+    out.setFieldNull(struct, VectorStruct.INDICES);
+    out.pointToRest(struct, vectorCell(struct, VectorStruct.VALUES), array);
   }
 
   private static int vectorCell(int struct, int field) {

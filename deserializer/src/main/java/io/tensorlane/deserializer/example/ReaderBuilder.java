@@ -4,6 +4,7 @@ import io.tensorlane.deserializer.wire.FeatureSteps;
 import io.tensorlane.deserializer.wire.FeatureValues;
 import io.tensorlane.deserializer.wire.RecordIndex;
 import io.tensorlane.format.tfrecord.Layout;
+import io.tensorlane.format.tfrecord.Tensor;
 import java.util.List;
 
 /** Turns a layout into its tree of readers, once. */
@@ -34,11 +35,26 @@ final class ReaderBuilder {
     } else if (layout instanceof Layout.Scalar scalar) {
       return new ScalarReader(source(scalar, values));
     } else if (layout instanceof Layout.Steps steps) {
-      return new StepsReader(source(steps, values), new ListDecoder(steps.step()));
+      return new StepsReader(
+          source(steps, values), new ListDecoder(steps.step()), column(steps.ragged()));
+    } else if (layout instanceof Layout.Nested nested) {
+      return new NestedReader(nested, this::cursor);
     } else if (layout instanceof Layout.Leaf list) {
       return new ListReader(source(list, values), new ListDecoder(list));
     }
     return (out, container, cell) -> false;
+  }
+
+  private TensorCursor cursor(Tensor tensor) {
+    return tensor.isEncoded()
+        ? new EncodedCursor(tensor, tensor.encodedParts().stream().map(this::lists).toList())
+        : lists(tensor);
+  }
+
+  private ListsCursor lists(Tensor tensor) {
+    return new ListsCursor(
+        tensor,
+        tensor.features().stream().map(feature -> source(feature, new FeatureValues())).toList());
   }
 
   private ColumnSource source(Layout.Leaf leaf, FeatureValues cursor) {

@@ -5,12 +5,14 @@ import io.tensorlane.deserializer.wire.FeatureSteps;
 import io.tensorlane.format.DataException;
 import io.tensorlane.format.UnfitDataException;
 
-/** Reads a feature list as an array of arrays or of vectors. */
+/** Reads an array of arrays or of vectors: from a feature list, or else from ragged features. */
 final class StepsReader implements ColumnReader {
   private final ColumnSource source;
   private final ListDecoder decoder;
+  private final ColumnReader ragged;
 
-  StepsReader(ColumnSource source, ListDecoder decoder) {
+  StepsReader(ColumnSource source, ListDecoder decoder, ColumnReader ragged) {
+    this.ragged = ragged;
     this.source = source;
     this.decoder = decoder;
   }
@@ -26,10 +28,10 @@ final class StepsReader implements ColumnReader {
             "it is a plain feature, but the column is an array of arrays. Declare it as array<%s>."
                 .formatted(source.column().type().sparkType().simpleString()));
       }
-      return false;
     } catch (DataException e) {
       throw source.locate(e);
     }
+    return ragged.read(out, container, cell);
   }
 
   private int appendSteps(RowBuffer out) {

@@ -5,6 +5,7 @@ import io.tensorlane.deserializer.wire.FeatureValues;
 import io.tensorlane.format.UnfitDataException;
 import io.tensorlane.format.tfrecord.FeatureKind;
 import io.tensorlane.format.tfrecord.FloatDecimals;
+import io.tensorlane.format.tfrecord.LittleEndian;
 import io.tensorlane.format.tfrecord.ValueType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -42,7 +43,11 @@ final class ValueDecoder {
     } else if (largeDecimal) {
       out.point(struct, cell, start, 0);
     }
-    // In a struct, Spark keeps a fixed room for a large decimal, even for a null one.
+    padField(out, start);
+  }
+
+  /** In a struct, Spark keeps a fixed room for a large decimal, even for a null one. */
+  void padField(RowBuffer out, int start) {
     while (largeDecimal && out.size() < start + LARGE_DECIMAL_BYTES) {
       out.reserve(Long.BYTES);
     }
@@ -58,6 +63,7 @@ final class ValueDecoder {
           out.putShort(cell, (short) nextInRange(values, Short.MIN_VALUE, Short.MAX_VALUE));
       case INT -> out.putInt(cell, (int) nextInRange(values, Integer.MIN_VALUE, Integer.MAX_VALUE));
       case LONG -> out.putLong(cell, values.nextLong());
+      case UNSIGNED -> putUnsigned(values.nextLong(), out, container, cell);
       case FLOAT -> out.putInt(cell, values.nextFloatBits());
       case DOUBLE -> out.putLong(cell, Double.doubleToRawLongBits(nextDouble(values)));
       case DECIMAL -> putDecimal(nextDecimal(values).unscaledValue(), out, container, cell);
@@ -67,6 +73,24 @@ final class ValueDecoder {
         values.takeBytes(out.bytes(), start, length);
         out.point(container, cell, start, length);
       }
+    }
+  }
+
+  void putUnsigned(long bits, RowBuffer out, int container, int cell) {
+    putDecimal(new BigInteger(Long.toUnsignedString(bits)), out, container, cell);
+  }
+
+  /** Sets all elements of an array to the next values. */
+  void readElements(FeatureValues values, RowBuffer out, int array, int count) {
+    int cell = RowBuffer.firstElementCell(array, count);
+    if (LittleEndian.IS_NATIVE
+        && type.storage() == ValueType.Storage.FLOAT
+        && values.is(FeatureKind.FLOAT)) {
+      values.takeBytes(out.bytes(), cell, count * Float.BYTES);
+      return;
+    }
+    for (int i = 0; i < count; i++, cell += type.elementBytes()) {
+      readElement(values, out, array, cell);
     }
   }
 

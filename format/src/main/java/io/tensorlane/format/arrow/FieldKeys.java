@@ -1,5 +1,6 @@
 package io.tensorlane.format.arrow;
 
+import io.tensorlane.format.ColumnKeys;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -12,13 +13,13 @@ import org.apache.spark.sql.types.DataTypes;
 /** The keys of Arrow field metadata. Stored tables hold them, so none may change. */
 public final class FieldKeys {
   /** On a Spark field: its innermost arrays are vectors of this length. */
-  public static final String VECTOR_SIZE = "arrow.fixed-size-list.size";
+  public static final String VECTOR_SIZE = ColumnKeys.VECTOR_SIZE;
 
   /** On a field of vectors: the {@link ElementType} to which their values are rounded. */
   public static final String ELEMENT_TYPE = "arrow.fixed-size-list.element-type";
 
   /** On a Spark field: its flat arrays are tensors with these dimensions. */
-  public static final String TENSOR_SHAPE = "arrow.fixed_shape_tensor.shape";
+  public static final String TENSOR_SHAPE = ColumnKeys.TENSOR_SHAPE;
 
   /** On a binary column: its values lie outside the pages, where each can be read by itself. */
   public static final String BLOB = "lance-encoding:blob";

@@ -46,6 +46,14 @@ public sealed interface Layout {
     public ValueType type() {
       return step.type();
     }
+
+    /** The same column in an Example, which has no feature lists. */
+    public Nested ragged() {
+      Nesting values = new Nesting.Value(Tensor.ragged(name(), type(), 2));
+      return new Nested(
+          name(),
+          new Nesting.Elements(new Nesting.Elements(values, step instanceof MlVector), false));
+    }
   }
 
   /** A struct, flattened into its fields. */
@@ -61,6 +69,17 @@ public sealed interface Layout {
     @Override
     public List<Leaf> leaves() {
       return List.copyOf(fields);
+    }
+  }
+
+  /**
+   * A map, a tensor, or arrays that no other layout holds. Each innermost value is stored by
+   * itself.
+   */
+  record Nested(String name, Nesting nesting) implements Layout {
+    @Override
+    public List<Leaf> leaves() {
+      return nesting.tensors().stream().flatMap(tensor -> tensor.features().stream()).toList();
     }
   }
 

@@ -1,15 +1,17 @@
 package io.tensorlane.format.tfrecord;
 
 import io.tensorlane.format.UsageException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StructField;
@@ -29,7 +31,11 @@ public final class RecordLayout {
   private final Map<String, Layout.Leaf> leavesByName = new HashMap<>();
 
   public RecordLayout(StructType schema, NameMatching matching) {
-    this.root = struct("", schema);
+    this(struct("", schema), matching);
+  }
+
+  private RecordLayout(Layout.Struct root, NameMatching matching) {
+    this.root = root;
     this.matching = matching;
     for (Layout.Leaf leaf : root.leaves()) {
       if (leavesByName.put(matching.fold(leaf.name()), leaf) != null) {
@@ -56,6 +62,11 @@ public final class RecordLayout {
           "recordType=ByteArray needs exactly one binary column, but the schema is %s. Select one column and cast it to binary."
               .formatted(schema.simpleString()));
     }
+  }
+
+  /** The same columns without feature lists. */
+  public RecordLayout inExamples() {
+    return new RecordLayout((Layout.Struct) withoutSteps(root), matching);
   }
 
   /** One field for each column of the schema. */
@@ -89,9 +100,29 @@ public final class RecordLayout {
 
   private static Layout.Struct struct(String prefix, StructType type) {
     return new Layout.Struct(
-        Arrays.stream(type.fields())
-            .map(field -> column(prefix + field.name(), field.dataType()))
-            .toList());
+        Arrays.stream(type.fields()).map(field -> column(prefix + field.name(), field)).toList());
+  }
+
+  private static Layout withoutSteps(Layout column) {
+    if (column instanceof Layout.Struct struct) {
+      return new Layout.Struct(struct.fields().stream().map(RecordLayout::withoutSteps).toList());
+    }
+    return column instanceof Layout.Steps steps ? steps.ragged() : column;
+  }
+
+  private static Layout column(String name, StructField field) {
+    return TfdsColumn.of(field)
+        .map(column -> tensor(column.tensor().named(name)))
+        .orElseGet(() -> column(name, field.dataType()));
+  }
+
+  private static Layout tensor(Tensor tensor) {
+    if (!tensor.isEncoded() && tensor.dimensions().isEmpty()) {
+      return new Layout.Scalar(tensor.name(), tensor.type());
+    }
+    return !tensor.isEncoded() && tensor.dimensions().equals(List.of(Tensor.ANY))
+        ? new Layout.Values(tensor.name(), tensor.type())
+        : new Layout.Nested(tensor.name(), Nesting.of(tensor));
   }
 
   private static Layout column(String name, DataType declared) {
@@ -105,54 +136,73 @@ public final class RecordLayout {
     } else if (isVector(type)) {
       return new Layout.MlVector(name);
     }
-    return new Layout.Scalar(name, valueType(name, type, type));
+    return ValueType.of(type)
+        .<Layout>map(value -> new Layout.Scalar(name, value))
+        .orElseGet(() -> nested(name, type));
   }
 
   private static Layout array(String name, ArrayType array) {
-    DataType element = stored(array.elementType());
-    if (element instanceof StructType struct && !struct.isEmpty()) {
-      List<Layout.Values> lists = new ArrayList<>();
-      for (StructField field : struct.fields()) {
-        ValueType type = valueType(name, array, field.dataType());
-        lists.add(new Layout.Values(name + "/" + field.name(), type));
-      }
-      return new Layout.ParallelLists(lists);
-    } else if (element instanceof ArrayType step) {
-      return new Layout.Steps(new Layout.Values(name, valueType(name, array, step.elementType())));
-    } else if (isVector(element)) {
-      return new Layout.Steps(new Layout.MlVector(name));
+    Layout.Nested nested = nested(name, array);
+    Nesting element = ((Nesting.Elements) nested.nesting()).element();
+    if (element instanceof Nesting.Value value) {
+      return new Layout.Values(name, value.tensor().type());
+    } else if (element instanceof Nesting.Elements step
+        && step.element() instanceof Nesting.Value value) {
+      return new Layout.Steps(
+          step.vector()
+              ? new Layout.MlVector(name)
+              : new Layout.Values(name, value.tensor().type()));
+    } else if (element instanceof Nesting.Fields struct
+        && struct.fields().stream().allMatch(Nesting.Value.class::isInstance)) {
+      return new Layout.ParallelLists(
+          struct.tensors().stream()
+              .map(list -> new Layout.Values(list.name(), list.type()))
+              .toList());
     }
-    return new Layout.Values(name, valueType(name, array, element));
+    return nested;
   }
 
-  private static ValueType valueType(String column, DataType columnType, DataType valueType) {
-    DataType type = stored(valueType);
-    return ValueType.of(type)
-        .orElseThrow(
+  private static Layout.Nested nested(String column, DataType type) {
+    return new Layout.Nested(
+        column,
+        nesting(
+            column,
+            type,
+            0,
             () ->
                 new UsageException(
-                    "TFRecord cannot hold column '%s' of type %s. %s"
-                        .formatted(column, columnType.simpleString(), remedy(type))));
+                    "TFRecord cannot hold column '%s' of type %s. Cast its values to a numeric, string or binary type."
+                        .formatted(column, type.simpleString()))));
   }
 
-  private static String remedy(DataType unsupported) {
-    if (unsupported instanceof MapType) {
-      return "Turn a map into parallel lists with map_entries(), or into text with to_json().";
-    } else if (unsupported instanceof ArrayType
-        || unsupported instanceof StructType
-        || isVector(unsupported)) {
-      return "An array may hold values, arrays of values, or structs of values. Flatten it, or turn"
-          + " it into text with to_json().";
+  /** The depth is the number of lists around it. */
+  private static Nesting nesting(
+      String name, DataType declared, int depth, Supplier<UsageException> refusal) {
+    DataType type = stored(declared);
+    if (type instanceof ArrayType array) {
+      return new Nesting.Elements(nesting(name, array.elementType(), depth + 1, refusal), false);
+    } else if (isVector(type)) {
+      return new Nesting.Elements(nesting(name, DataTypes.DoubleType, depth + 1, refusal), true);
+    } else if (type instanceof MapType map) {
+      return new Nesting.Entries(
+          nesting(name + "/key", map.keyType(), depth + 1, refusal),
+          nesting(name + "/value", map.valueType(), depth + 1, refusal));
+    } else if (type instanceof StructType struct && !struct.isEmpty()) {
+      return new Nesting.Fields(
+          Stream.of(struct.fields())
+              .map(field -> nesting(name + "/" + field.name(), field.dataType(), depth, refusal))
+              .toList());
     }
-    return "Cast it to a numeric, string or binary type, or to an array of one.";
+    return new Nesting.Value(Tensor.ragged(name, ValueType.of(type).orElseThrow(refusal), depth));
   }
 
-  private static DataType stored(DataType type) {
+  /** What a user-defined type is stored as. */
+  public static DataType stored(DataType type) {
     return type instanceof UserDefinedType<?> udt && !isVector(type) ? stored(udt.sqlType()) : type;
   }
 
   /** Vectors are known by name, so that the jar does not depend on MLlib. */
-  private static boolean isVector(DataType type) {
+  static boolean isVector(DataType type) {
     return VECTOR_TYPES.contains(type.getClass().getName());
   }
 }

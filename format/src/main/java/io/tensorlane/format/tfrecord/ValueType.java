@@ -8,6 +8,7 @@ import org.apache.spark.sql.types.CharType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.DayTimeIntervalType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.FloatType;
@@ -18,6 +19,7 @@ import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.sql.types.VarcharType;
+import org.apache.spark.sql.types.YearMonthIntervalType;
 import org.jspecify.annotations.Nullable;
 
 /** A Spark type that is one value of a feature, with the way that Spark holds it in memory. */
@@ -30,6 +32,8 @@ public record ValueType(Storage storage, DataType sparkType) {
     SHORT(FeatureKind.INT64, 2),
     INT(FeatureKind.INT64, 4),
     LONG(FeatureKind.INT64, 8),
+    /** A decimal whose value is the 64 bits without a sign. */
+    UNSIGNED(FeatureKind.INT64, 8),
     FLOAT(FeatureKind.FLOAT, 4),
     DOUBLE(FeatureKind.FLOAT, 8),
     DECIMAL(FeatureKind.FLOAT, 8),
@@ -46,6 +50,9 @@ public record ValueType(Storage storage, DataType sparkType) {
   }
 
   public static final ValueType DOUBLE = new ValueType(Storage.DOUBLE, DataTypes.DoubleType);
+
+  public static final ValueType LONG = new ValueType(Storage.LONG, DataTypes.LongType);
+  public static final ValueType BINARY = new ValueType(Storage.BINARY, DataTypes.BinaryType);
 
   static Optional<ValueType> of(DataType type) {
     return Optional.ofNullable(storageOf(type)).map(storage -> new ValueType(storage, type));
@@ -67,11 +74,14 @@ public record ValueType(Storage storage, DataType sparkType) {
       return Storage.BYTE;
     } else if (type instanceof ShortType) {
       return Storage.SHORT;
-    } else if (type instanceof IntegerType || type instanceof DateType) {
+    } else if (type instanceof IntegerType
+        || type instanceof DateType
+        || type instanceof YearMonthIntervalType) {
       return Storage.INT;
     } else if (type instanceof LongType
         || type instanceof TimestampType
-        || type instanceof TimestampNTZType) {
+        || type instanceof TimestampNTZType
+        || type instanceof DayTimeIntervalType) {
       return Storage.LONG;
     } else if (type instanceof FloatType) {
       return Storage.FLOAT;

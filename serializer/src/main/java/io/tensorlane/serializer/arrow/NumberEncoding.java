@@ -1,7 +1,7 @@
 package io.tensorlane.serializer.arrow;
 
+import io.tensorlane.format.HalfFloats;
 import io.tensorlane.format.arrow.FieldKeys;
-import io.tensorlane.format.arrow.HalfFloats;
 import io.tensorlane.format.arrow.PlainTypes;
 import io.tensorlane.format.arrow.SparkSchemas;
 import io.tensorlane.format.arrow.TimeUnits;

@@ -24,7 +24,8 @@ public final class ExampleSerializer implements RecordSerializer {
    * @param flatFeatureLists the flat array columns to write as feature lists of one value a step
    * @throws UsageException if this type of record cannot hold the columns
    */
-  public ExampleSerializer(RecordLayout layout, RecordType type, List<String> flatFeatureLists) {
+  public ExampleSerializer(RecordLayout columns, RecordType type, List<String> flatFeatureLists) {
+    RecordLayout layout = type == RecordType.SEQUENCE_EXAMPLE ? columns : columns.inExamples();
     FeatureListColumns listColumns = new FeatureListColumns(layout, type, flatFeatureLists);
     features = WriterBuilder.features(layout, listColumns);
     featureLists =

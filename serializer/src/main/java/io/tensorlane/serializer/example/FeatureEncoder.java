@@ -77,7 +77,8 @@ final class FeatureEncoder {
     }
   }
 
-  private void wrapValues(ReverseBuffer out, int sizeBefore) {
+  /** Makes a Feature of the values that were prepended since the buffer had this size. */
+  void wrapValues(ReverseBuffer out, int sizeBefore) {
     if (kindTag != Tags.BYTES_LIST && out.size() > sizeBefore) {
       out.wrap(Tags.RUN, sizeBefore);
     }

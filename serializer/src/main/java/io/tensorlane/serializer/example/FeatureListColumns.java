@@ -23,10 +23,8 @@ final class FeatureListColumns {
                 .formatted(layout.featureListName(leaf)));
       } else if (contains(leaf) && type != RecordType.SEQUENCE_EXAMPLE) {
         throw new UsageException(
-            "Column '%s' is %s, which an Example cannot hold. Set recordType=SequenceExample."
-                .formatted(
-                    leaf.name(),
-                    named.contains(leaf) ? "named in featureLists" : "an array of arrays"));
+            "Column '%s' is named in featureLists, which an Example cannot hold. Set recordType=SequenceExample."
+                .formatted(leaf.name()));
       }
     }
   }

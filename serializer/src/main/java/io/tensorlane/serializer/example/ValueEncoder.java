@@ -1,11 +1,13 @@
 package io.tensorlane.serializer.example;
 
 import io.tensorlane.format.UnfitDataException;
+import io.tensorlane.format.tfrecord.Dtype;
 import io.tensorlane.format.tfrecord.FloatDecimals;
 import io.tensorlane.format.tfrecord.LittleEndian;
 import io.tensorlane.format.tfrecord.Tags;
 import io.tensorlane.format.tfrecord.ValueType;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -48,6 +50,7 @@ final class ValueEncoder {
       case SHORT -> out.prependVarint(source.getShort(index));
       case INT -> out.prependVarint(source.getInt(index));
       case LONG -> out.prependVarint(source.getLong(index));
+      case UNSIGNED -> out.prependVarint(unsignedBits(source, index));
       case FLOAT -> out.prependFloat(source.getFloat(index));
       case DOUBLE -> out.prependFloat(narrow(source.getDouble(index)));
       case DECIMAL -> {
@@ -121,6 +124,20 @@ final class ValueEncoder {
     return new UnfitDataException(
         "the value %s would read back as %s, because TFRecord has only 32-bit floats. Cast it to bigint, to string, or to float to accept the rounding."
             .formatted(value.toPlainString(), read.toPlainString()));
+  }
+
+  static long unsignedBits(SpecializedGetters source, int index) {
+    BigInteger value = source.getDecimal(index, 20, 0).toJavaBigInteger();
+    if (value.signum() < 0 || value.bitLength() > Long.SIZE) {
+      throw outOfRange(value, Dtype.UINT64);
+    }
+    return value.longValue();
+  }
+
+  static UnfitDataException outOfRange(Number value, Dtype dtype) {
+    return new UnfitDataException(
+        "the value %s is out of the range of its feature's %s. Cast the column."
+            .formatted(value, dtype));
   }
 
   static void requireNoNulls(ArrayData array) {

@@ -1,5 +1,6 @@
 package io.tensorlane.serializer.example;
 
+import io.tensorlane.format.UsageException;
 import io.tensorlane.format.tfrecord.Layout;
 import io.tensorlane.format.tfrecord.RecordLayout;
 import io.tensorlane.format.tfrecord.Tags;
@@ -54,6 +55,15 @@ final class WriterBuilder {
       return;
     }
     List<Layout.Leaf> leaves = column.leaves();
+    if (column instanceof Layout.Nested nested) {
+      if (leaves.stream().anyMatch(listColumns::contains)) {
+        throw new UsageException(
+            "Column '%s' is not a flat array, so it cannot be in featureLists."
+                .formatted(nested.name()));
+      }
+      writers.addAll(forFeatureLists ? List.of() : TensorWriter.of(nested, ordinal));
+      return;
+    }
     for (int field = 0; field < leaves.size(); field++) {
       Layout.Leaf leaf = leaves.get(field);
       if (listColumns.contains(leaf) == forFeatureLists) {

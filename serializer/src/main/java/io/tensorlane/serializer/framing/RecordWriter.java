@@ -18,12 +18,19 @@ public final class RecordWriter implements Closeable {
   private byte[] buffer = new byte[FIRST_BUFFER_BYTES];
 
   private int size;
+  private long position;
 
   public RecordWriter(OutputStream out) {
     this.out = out;
   }
 
+  /** The bytes of all frames so far. */
+  public long position() {
+    return position;
+  }
+
   public void write(byte[] data, int offset, int length) throws IOException {
+    position += (long) length + Frame.OVERHEAD_BYTES;
     if (length <= buffer.length - size - Frame.OVERHEAD_BYTES) {
       frame(data, offset, length, buffer, size, size + Frame.HEADER_BYTES + length);
       System.arraycopy(data, offset, buffer, size + Frame.HEADER_BYTES, length);

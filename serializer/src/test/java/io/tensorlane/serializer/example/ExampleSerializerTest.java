@@ -107,13 +107,9 @@ class ExampleSerializerTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "v map<string,int> | map_entries",
-        "v struct<m map<string,int>> | v/m",
-        "v array<array<array<int>>> | Flatten",
-        "v array<struct<a array<int>>> | Flatten",
-        "v interval day | Cast",
+        "v struct<m array<struct<>>> | v/m",
         "v array<void> | Cast",
-        "v array<array<int>> | recordType=SequenceExample",
+        "v map<string,int>, `v/key` int | Rename",
         "v struct<a int>, `v/a` int | Rename"
       })
   void refusesASchemaThatAnExampleCannotHold(String ddl, String remedy) {

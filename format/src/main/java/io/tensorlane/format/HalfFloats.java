@@ -1,4 +1,4 @@
-package io.tensorlane.format.arrow;
+package io.tensorlane.format;
 
 /** IEEE 754's 16-bit floats and bfloat16, which Java 17 cannot convert. */
 public final class HalfFloats {

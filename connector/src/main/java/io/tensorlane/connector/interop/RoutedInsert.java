@@ -1,51 +1,89 @@
 package io.tensorlane.connector.interop;
 
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.util.function.Consumer;
 import org.apache.spark.internal.io.FileCommitProtocol;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.BucketSpec;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
+import org.apache.spark.sql.execution.datasources.WriteFilesExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.internal.SessionState;
 import org.apache.spark.util.Utils;
+import org.jspecify.annotations.Nullable;
 import scala.Enumeration;
 import scala.Option;
 import scala.collection.immutable.Map;
 import scala.collection.immutable.Seq;
 
 /**
- * Spark's write of files, with another commit protocol. Spark takes the protocol from the session,
- * which other writes share, so this one runs in a copy of it. Java cannot extend Spark's command,
- * so the rest is passed on to it.
+ * Spark's write of files, done in another way. Java cannot extend Spark's command, so the rest is
+ * passed on to it.
  */
 @SuppressWarnings("MissingOverride")
-public final class InsertWithProtocol extends JavaWriteCommand {
-  private final Class<? extends FileCommitProtocol> protocol;
+public final class RoutedInsert extends JavaWriteCommand {
+  /** Writes the rows in Spark's place. */
+  public interface Job {
+    void run(SparkSession session, InsertIntoHadoopFsRelationCommand write, SparkPlan rows)
+        throws IOException;
+  }
 
-  public InsertWithProtocol(
+  private final @Nullable Class<? extends FileCommitProtocol> protocol;
+  private final @Nullable Job ownJob;
+
+  /**
+   * Spark takes the protocol from the session, which other writes share, so this one runs in a copy
+   * of it.
+   */
+  public static RoutedInsert withProtocol(
       InsertIntoHadoopFsRelationCommand write, Class<? extends FileCommitProtocol> protocol) {
+    return new RoutedInsert(write, protocol, null);
+  }
+
+  public static RoutedInsert withJob(InsertIntoHadoopFsRelationCommand write, Job job) {
+    return new RoutedInsert(write, null, job);
+  }
+
+  private RoutedInsert(
+      InsertIntoHadoopFsRelationCommand write,
+      @Nullable Class<? extends FileCommitProtocol> protocol,
+      @Nullable Job ownJob) {
     super(write);
     this.protocol = protocol;
+    this.ownJob = ownJob;
   }
 
   @Override
-  void runInCopy(SessionState own, SessionState copy, Runnable job) {
-    copy.conf().setConfString(SQLConf.FILE_COMMIT_PROTOCOL_CLASS().key(), protocol.getName());
+  void perform(SparkSession session, SparkPlan child, Consumer<Consumer<SessionState>> job) {
     Thread thread = Thread.currentThread();
     ClassLoader loader = thread.getContextClassLoader();
     try {
-      if (!Utils.classIsLoadable(protocol.getName())) {
+      if (!Utils.classIsLoadable(getClass().getName())) {
         // The jar was added after this thread began.
-        thread.setContextClassLoader(protocol.getClassLoader());
+        thread.setContextClassLoader(getClass().getClassLoader());
       }
-      job.run();
+      if (protocol != null) {
+        String name = protocol.getName();
+        job.accept(
+            copy -> copy.conf().setConfString(SQLConf.FILE_COMMIT_PROTOCOL_CLASS().key(), name));
+      } else {
+        requireNonNull(ownJob)
+            .run(session, write, child instanceof WriteFilesExec files ? files.child() : child);
+      }
+    } catch (IOException e) {
+      throw Unchecked.raise(e);
     } finally {
       thread.setContextClassLoader(loader);
       if (write.catalogTable().isDefined()) {
-        own.catalog().refreshTable(write.catalogTable().get().identifier());
+        session.sessionState().catalog().refreshTable(write.catalogTable().get().identifier());
       }
     }
   }
@@ -99,7 +137,7 @@ public final class InsertWithProtocol extends JavaWriteCommand {
   }
 
   public LogicalPlan withNewChildInternal(LogicalPlan child) {
-    return new InsertWithProtocol(write.withNewChildInternal(child), protocol);
+    return new RoutedInsert(write.withNewChildInternal(child), protocol, ownJob);
   }
 
   public LogicalPlan withNewChildrenInternal(scala.collection.IndexedSeq<LogicalPlan> children) {
@@ -120,7 +158,7 @@ public final class InsertWithProtocol extends JavaWriteCommand {
   }
 
   public boolean canEqual(Object other) {
-    return other instanceof InsertWithProtocol;
+    return other instanceof RoutedInsert;
   }
 
   public void org$apache$spark$sql$catalyst$plans$logical$Command$_setter_$nodePatterns_$eq(

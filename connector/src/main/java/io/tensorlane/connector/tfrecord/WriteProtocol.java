@@ -3,30 +3,40 @@ package io.tensorlane.connector.tfrecord;
 import io.tensorlane.connector.interop.JavaCommitProtocol;
 import io.tensorlane.connector.interop.ScalaCollections;
 import io.tensorlane.connector.interop.Unchecked;
+import io.tensorlane.format.UnfitDataException;
+import io.tensorlane.format.tfrecord.ExportSchema;
+import io.tensorlane.format.tfrecord.RecordType;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashSet;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.JobContext;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
 import org.apache.spark.internal.io.FileCommitProtocol;
 import org.apache.spark.internal.io.FileNameSpec;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.Tuple2;
 
 /**
- * The session's own commit protocol, except that what an overwrite replaces is deleted after the
- * commit, where Spark would delete it before the first task.
+ * The session's own commit protocol, with two changes. It leaves the schema beside the files. And
+ * what an overwrite replaces is deleted after the commit, where Spark would delete it before the
+ * first task.
  */
-public final class OverwriteProtocol extends JavaCommitProtocol {
+public final class WriteProtocol extends JavaCommitProtocol {
   private static final long serialVersionUID = 1L;
+
+  private static final String SCHEMA = "tensorlane.export.schema";
 
   private final String jobId;
   private final String output;
@@ -40,12 +50,32 @@ public final class OverwriteProtocol extends JavaCommitProtocol {
   private transient @Nullable ReplacedFiles replaced;
 
   /** Spark calls this, while the user's session is the active one. */
-  public OverwriteProtocol(String jobId, String output, boolean dynamic) {
+  public WriteProtocol(String jobId, String output, boolean dynamic) {
     this.jobId = jobId;
     this.output = output;
     this.chosen =
         FileCommitProtocol.instantiate(
             SQLConf.get().fileCommitProtocolClass(), jobId, output, dynamic);
+  }
+
+  /**
+   * Has the job leave its schema, if it has this protocol. Gives what its files' names must then
+   * hold.
+   */
+  static String leaveSchema(SparkSession session, Job job, RecordType type, StructType columns) {
+    job.getConfiguration().unset(SCHEMA);
+    if (type == RecordType.BYTE_ARRAY
+        || !session
+            .sessionState()
+            .conf()
+            .fileCommitProtocolClass()
+            .equals(WriteProtocol.class.getName())) {
+      return "";
+    }
+    byte[] schema = ExportSchema.of(columns, type).toJson();
+    // Hadoop would substitute a ${...} in the text.
+    job.getConfiguration().set(SCHEMA, Base64.getEncoder().encodeToString(schema));
+    return ".s" + ExportSchema.fingerprint(schema);
   }
 
   @Override
@@ -63,8 +93,10 @@ public final class OverwriteProtocol extends JavaCommitProtocol {
 
   @Override
   public void setupJob(JobContext job) {
-    // Under version 2, each task would publish its files beside the old ones.
-    job.getConfiguration().setInt(FileOutputCommitter.FILEOUTPUTCOMMITTER_ALGORITHM_VERSION, 1);
+    if (replaced != null) {
+      // Under version 2, each task would publish its files beside the old ones.
+      job.getConfiguration().setInt(FileOutputCommitter.FILEOUTPUTCOMMITTER_ALGORITHM_VERSION, 1);
+    }
     chosen.setupJob(job);
   }
 
@@ -85,6 +117,14 @@ public final class OverwriteProtocol extends JavaCommitProtocol {
 
   @Override
   public String newTaskTempFileAbsPath(TaskAttemptContext task, String folder, FileNameSpec name) {
+    if (task.getConfiguration()
+        .get(TfRecordOptions.DALI_INDEX.key(), "")
+        .strip()
+        .equalsIgnoreCase("true")) {
+      throw new UnfitDataException(
+              "daliIndex cannot be used for a partition with a location of its own.")
+          .within(folder);
+    }
     return chosen.newTaskTempFileAbsPath(task, folder, name);
   }
 
@@ -110,17 +150,26 @@ public final class OverwriteProtocol extends JavaCommitProtocol {
         () ->
             chosen.commitJob(
                 job, ScalaCollections.toSeq(tasks.stream().map(task -> parts(task)._1()).toList()));
+    Configuration hadoop = job.getConfiguration();
+    Set<String> newFiles = new HashSet<>();
+    if (hadoop.get(SCHEMA) != null) {
+      // First, so that no reader finds the files without it.
+      newFiles.add(
+          ExportSchemas.leave(
+                  new Path(output), Base64.getDecoder().decode(hadoop.get(SCHEMA)), hadoop)
+              .toUri()
+              .getPath());
+    }
     if (replaced == null) {
       publish.run();
       return;
     }
     // _SUCCESS must not appear while the old files are there.
-    Configuration hadoop = job.getConfiguration();
     boolean marksSuccess =
         hadoop.getBoolean(FileOutputCommitter.SUCCESSFUL_JOB_OUTPUT_DIR_MARKER, true);
     hadoop.setBoolean(FileOutputCommitter.SUCCESSFUL_JOB_OUTPUT_DIR_MARKER, false);
-    replaced.beginCommit(
-        tasks.stream().flatMap(task -> Stream.of(parts(task)._2())).collect(Collectors.toSet()));
+    tasks.forEach(task -> newFiles.addAll(List.of(parts(task)._2())));
+    replaced.beginCommit(newFiles);
     publish.run();
     replaced.finishCommit(marksSuccess);
   }

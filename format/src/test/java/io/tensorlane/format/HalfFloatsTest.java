@@ -1,4 +1,4 @@
-package io.tensorlane.format.arrow;
+package io.tensorlane.format;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
