@@ -41,8 +41,8 @@ final class SchemaCommand extends InspectCommand {
     console.print(
         switch (form) {
           case TABLE -> ColumnStatistics.describe(source.load());
-          case DDL -> source.load().schema().toDDL() + System.lineSeparator();
-          case JSON -> source.load().schema().prettyJson() + System.lineSeparator();
+          case DDL -> source.stored(source.load().schema()).toDDL() + System.lineSeparator();
+          case JSON -> source.stored(source.load().schema()).prettyJson() + System.lineSeparator();
           case TENSORFLOW -> FeatureSpec.of(source, console::message);
         });
     return true;

@@ -79,6 +79,7 @@ class CsvTest extends CommandTestBase {
       a,b~1,01/02/2024        | the day or the month first    | dateFormat=M/d/yyyy | {'a':1,'b':'2024-01-02'}
       a,b~1,31/12/24          | century                       | dateFormat=d/M/yy   | {'a':1,'b':'2024-12-31'}
       a,b~1,é                 | not UTF-8                     | encoding=windows-1252 | {'a':1,'b':'é'}
+      a, b;c~x, y;1           | semicolons or tabs too        | sep=;               | {'a, b':'x, y','c':1}
       1,x~2,y                 | line 1: the first row         | header=false        | {'_c0':1,'_c1':'x'}
       a,b~1,"Hi" she said     | line 2: more follows          | quote=              | {'a':1,'b':'\\'Hi\\' she said'}
       """)
@@ -169,6 +170,15 @@ class CsvTest extends CommandTestBase {
       assertThat(cells.select("'=name").as(Encoders.STRING()).collectAsList())
           .containsExactlyInAnyOrder("'=1+1", "''@x", " a,\"b\"\n", "-4");
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a", "a, a b"})
+  void aRowOfNullsThatWeWriteStaysARow(String columns) {
+    store("SELECT %s FROM VALUES (1), (NULL) AS t(a)".formatted(columns), "parquet", "in");
+    succeeds("convert", "~/in", "~/out.csv");
+    assertThat(succeeds("verify", "~/out.csv", "--against", "~/in").out())
+        .contains("the same 2 rows");
   }
 
   private List<String> converted(String name, String options) {

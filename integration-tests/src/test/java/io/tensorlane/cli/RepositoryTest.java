@@ -2,6 +2,7 @@ package io.tensorlane.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tensorlane.cli.convert.HuggingFaceParquet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -9,6 +10,7 @@ import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.MetadataBuilder;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,6 +44,9 @@ class RepositoryTest extends CommandTestBase {
       README.md config.json a.jsonl                                         | - - train             | Wrote
       a-dev.jsonl b-test.jsonl prod.jsonl                                   | none none none        | read as one set
       train_test.jsonl val.jsonl                                            | none none             | read as one set
+      licenses.csv license-2.csv LICENSE                                    | none none -           | Wrote
+      jan.csv feb.csv ab_test.csv                                           | none none none        | read as one set
+      train.jsonl holdout.jsonl                                             | none none             | read as one set
       run=my-test/a.jsonl run=my-train/a.jsonl                              | none none             | Wrote
       """)
   void splitsAreFoundByName(String files, String splits, String message) throws IOException {
@@ -88,6 +93,41 @@ class RepositoryTest extends CommandTestBase {
         .contains("'extra'", "no data file");
     storeText("in/README.md", "---", "configs: [", "---");
     assertThat(fails(1, "show", "~/in")).contains("README.md", "YAML is malformed");
+  }
+
+  @Test
+  void aFilesSplitOutranksAColumnInIt() throws IOException {
+    storeText("in/train.jsonl", "{\"id\": 1, \"split\": \"train\"}");
+    storeText("in/test.jsonl", "{\"id\": 2, \"split\": \"train\"}");
+    String schema = succeeds("schema", "~/in", "--as", "ddl").out();
+    succeeds("convert", "~/in", "~/out.tfrecord", "--schema", schema);
+    storeText("out.tfrecord/features.json", "{\"id\": \"of another tool\"}");
+    succeeds("convert", "~/out.tfrecord", "~/out.lance", "--where", "source_split = 'test'");
+    assertThat(json(read("lance", "out.lance")))
+        .containsExactly("{'id':2,'split':'train','source_split':'test'}");
+  }
+
+  @Test
+  void shardsBesideOtherFilesAreNotLeftOut() throws IOException {
+    store("SELECT 1 id", "parquet", "in");
+    storeText("in/a.csv", "id", "2");
+    storeText("in/b.csv", "id", "3");
+    assertThat(fails(2, "show", "~/in")).contains(".parquet", "--from csv");
+    assertThat(succeeds("schema", "~/in", "--from", "csv").out()).contains("2 rows");
+  }
+
+  @Test
+  void labelsThatMeanOtherClassesInEachFileAreRefused() {
+    for (String[] names : List.of(new String[] {"cat", "dog"}, new String[] {"dog"})) {
+      spark
+          .range(1)
+          .withMetadata("id", new MetadataBuilder().putStringArray("label_names", names).build())
+          .write()
+          .format(HuggingFaceParquet.class.getName())
+          .mode("append")
+          .save(path("in"));
+    }
+    assertThat(fails(1, "show", "~/in")).contains("ClassLabel different names");
   }
 
   @Test

@@ -110,6 +110,11 @@ class SplitsTest extends CommandTestBase {
     assertThat(ids(read("parquet", "c.parquet"))).isEqualTo(range(10));
     assertThat(fails(2, "convert", "~/in", "~/c.parquet", "--mode", "append"))
         .contains("--no-splits");
+    assertThat(fails(2, "convert", "~/c.parquet", "~/b.parquet", "--mode", "append"))
+        .contains("would be in none");
+    succeeds("convert", "~/in", "~/e.parquet", "--partition-by", "split");
+    assertThat(fails(2, "convert", "~/e.parquet", "~/f.lance", "--split", "x=0.5,y=0.5"))
+        .contains("[test, train]");
     succeeds("convert", "~/in", "~/d.tfrecord", "--read-option", "split=test");
     assertThat(json(read("tfrecord", "d.tfrecord")))
         .containsExactlyInAnyOrder("{'id':8,'other':1}", "{'id':9,'other':1}");

@@ -53,7 +53,7 @@ class OlderConnectorJobsSuite extends AnyFunSuite with BeforeAndAfterAll {
       val path = newPath()
       frame(ratingSchema, ratings).write.format(format).save(path)
 
-      val read = spark.read.format(format).load(path + "/part-*").select("user", "stars", "history")
+      val read = spark.read.format(format).option("storedSchema", false).load(path + "/part-*").select("user", "stars", "history")
       assert(read.schema.map(_.dataType) === Seq(LongType, FloatType, ArrayType(LongType)))
       assert(read.where("user = 1").collect().toSeq === Seq(Row(1L, 4.5f, Seq(3L, 4L))))
     }

@@ -45,7 +45,9 @@ public record Selection(Optional<String> condition, List<String> lists) {
       return selected.withMetadata(split.get().name(), split.get().metadata());
     }
     columns.add(Columns.named(split.get().name()));
-    return rows.select(columns.toArray(Column[]::new));
+    return blaming(
+        "--select keeps the splits, unless you add --no-splits",
+        () -> rows.select(columns.toArray(Column[]::new)));
   }
 
   /** Each list holds names or SQL expressions, between commas. A column's name wins. */

@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.Column;
@@ -45,13 +46,26 @@ final class Splitting {
       return withPlainColumnMarked(
           selection.select(rows, encoding.isTfds() || !source.isOneChosenSplit()));
     }
-    if (own.isPresent()) {
-      List<String> names = namesIn(rows, selection).stream().map(Split::name).toList();
-      if (names.size() > 1) {
+    Optional<StructField> plain =
+        Columns.find(rows.schema(), ColumnKeys.SPLIT)
+            .filter(
+                column -> source.keepsSplits() && column.dataType().equals(DataTypes.StringType));
+    if (own.isPresent() || plain.isPresent()) {
+      String column = own.or(() -> plain).orElseThrow().name();
+      List<String> names =
+          own.isPresent()
+              ? namesIn(rows, selection).stream().map(Split::name).toList()
+              : valuesOf(rows, column).stream().filter(Objects::nonNull).sorted().toList();
+      // A partition or another column of that name counts if it looks like one of splits.
+      if (names.size() > 1
+          && (own.isPresent()
+              || names.stream().anyMatch(name -> name.matches("(?i)train.*|test.*")))) {
         throw new UsageException(
             "%s has the splits %s, whose rows --split would mix. Choose one with --where \"%s = '%s'\", or add --no-splits."
-                .formatted(source, names, own.get().name(), names.get(0)));
+                .formatted(source, names, column, names.get(0)));
       }
+    }
+    if (own.isPresent()) {
       rows = rows.drop(Columns.named(own.get().name()));
     }
     if (!assignment.isWanted()) {
@@ -135,17 +149,11 @@ final class Splitting {
     String column = ColumnKeys.splitOf(rows.schema()).orElseThrow().name();
     boolean changed =
         selection.condition().isPresent()
-            || source.schema().isPresent()
             || selection.lists().stream()
                 .anyMatch(list -> StringUtils.containsIgnoreCase(list, column));
     List<String> known = changed ? List.of() : source.splitsOf(rows);
     List<Split> splits =
-        (known.isEmpty()
-                ? rows.select(Columns.named(column))
-                    .distinct()
-                    .as(Encoders.STRING())
-                    .takeAsList(MAX_SPLITS + 1)
-                : known)
+        (known.isEmpty() ? valuesOf(rows, column) : known)
             .stream().map(Split::named).sorted(Comparator.comparing(Split::name)).toList();
     if (splits.size() > MAX_SPLITS) {
       throw new UnfitDataException(
@@ -153,5 +161,12 @@ final class Splitting {
               .formatted(column, MAX_SPLITS));
     }
     return splits;
+  }
+
+  private static List<String> valuesOf(Dataset<Row> rows, String column) {
+    return rows.select(Columns.named(column))
+        .distinct()
+        .as(Encoders.STRING())
+        .takeAsList(MAX_SPLITS + 1);
   }
 }

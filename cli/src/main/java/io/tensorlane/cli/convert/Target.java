@@ -102,13 +102,22 @@ public record Target(SparkSession spark, DataPath path, DataFormat format, SaveM
 
   /** Rows beside the folders of splits would be in none. */
   void requireSameFolders(List<Split> splits) throws IOException {
-    if (mode == SaveMode.Append
-        && format != DataFormat.LANCE
-        && !splits.contains(Split.WHOLE)
-        && exists()
-        && FolderLayout.of(path).files().stream()
-            .anyMatch(
-                file -> file.folders().isEmpty() && file.path().getName().startsWith("part-"))) {
+    if (mode != SaveMode.Append || format == DataFormat.LANCE || !exists()) {
+      return;
+    }
+    List<DataFile> parts =
+        FolderLayout.of(path).files().stream()
+            .filter(file -> file.path().getName().startsWith("part-"))
+            .toList();
+    long inSplits =
+        parts.stream()
+            .filter(file -> !file.folders().isEmpty() && !file.folders().get(0).contains("="))
+            .count();
+    if (splits.contains(Split.WHOLE) && inSplits > 0 && inSplits == parts.size()) {
+      throw new UsageException(
+          "%s has folders of splits, and these rows would be in none. Append to one of those folders."
+              .formatted(path));
+    } else if (!splits.contains(Split.WHOLE) && inSplits < parts.size()) {
       throw new UsageException(
           "%s has no folders of splits, but these rows have splits. Add --no-splits, or choose another target."
               .formatted(path));

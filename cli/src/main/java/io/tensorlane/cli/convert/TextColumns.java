@@ -17,6 +17,7 @@ import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.sql.types.UserDefinedType;
 
 /** How values are spelled in CSV and JSON, where Spark's defaults would change or refuse some. */
@@ -49,15 +50,28 @@ final class TextColumns {
 
   /** Partition columns become folders, and stay as they are. */
   static Dataset<Row> forCsv(Dataset<Row> rows, List<String> partitionColumns, boolean escapes) {
+    boolean alone = rows.schema().size() - partitionColumns.size() == 1;
     return rows.select(
         Stream.of(rows.schema().fields())
             .map(
                 column ->
                     partitionColumns.contains(column.name())
                         ? Columns.named(column.name())
-                        : cell(Columns.named(column.name()), column.dataType(), escapes)
+                        : line(
+                                cell(Columns.named(column.name()), column.dataType(), escapes),
+                                column.dataType(),
+                                alone)
                             .as(escapes ? Formulas.escaped(column.name()) : column.name()))
             .toArray(Column[]::new));
+  }
+
+  /** Spark writes no line for a row whose one value is null. */
+  private static Column line(Column cell, DataType type, boolean alone) {
+    Column text =
+        type instanceof TimestampType
+            ? functions.date_format(cell, JSON.get("timestampFormat"))
+            : cell.cast(DataTypes.StringType);
+    return alone ? functions.coalesce(text, functions.lit("")) : cell;
   }
 
   private static Column cell(Column value, DataType type, boolean escapes) {

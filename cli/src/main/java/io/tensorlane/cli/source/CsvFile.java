@@ -69,6 +69,7 @@ final class CsvFile implements Serializable {
 
   private final String name;
   private long line = 1;
+  private boolean isDetected;
 
   private CsvFile(String name) {
     this.name = name;
@@ -102,7 +103,8 @@ final class CsvFile implements Serializable {
         || cause instanceof org.apache.hadoop.fs.ChecksumException
         || cause instanceof java.util.zip.ZipException) {
       return place() + ": " + cause.getMessage();
-    } else if (message.contains("Unescaped quote character")) {
+    } else if (StringUtils.containsAny(
+        message, "Unescaped quote character", "following quoted value")) {
       return place()
           + ": more follows a value's closing quote. If quotes are plain characters in this file, add --read-option quote= to say so.";
     } else if (message.contains("exceeds the maximum number of characters")) {
@@ -148,7 +150,7 @@ final class CsvFile implements Serializable {
       line =
           end - values.stream().mapToInt(value -> StringUtils.countMatches(value, newline)).sum();
       if (values.get(values.size() - 1).contains(END)) {
-        line = Math.max(1, line + (values.get(values.size() - 1).endsWith(END) ? 1 : 0));
+        line++;
         throw new MalformedDataException("a quote is never closed.");
       }
       boolean blank = values.stream().allMatch(String::isBlank);
@@ -156,6 +158,7 @@ final class CsvFile implements Serializable {
         leadingRows++;
       } else if (columns.isEmpty() && !"false".equalsIgnoreCase(dialect.get("header"))) {
         leadingRows++;
+        requireOneSeparator(values, options.delimiter());
         header = values;
         headerLine = line;
         values.forEach(title -> columns.add(new CsvColumn(title.strip())));
@@ -186,8 +189,9 @@ final class CsvFile implements Serializable {
     parser.beginParsing(new StringReader(skipped == 0 ? sample : lines[lines.length - 1]));
     CsvFormat detected = parser.getDetectedFormat();
     parser.stopParsing();
-    if (!dialect.containsKey("delimiter")) {
-      dialect.putIfAbsent("sep", detected == null ? "," : detected.getDelimiterString());
+    isDetected = !dialect.containsKey("delimiter") && !dialect.containsKey("sep");
+    if (isDetected) {
+      dialect.put("sep", detected == null ? "," : detected.getDelimiterString());
     }
     String lineEnd = detected == null ? "\n" : detected.getLineSeparatorString();
     hasCrlf = lineEnd.equals("\r\n");
@@ -196,6 +200,16 @@ final class CsvFile implements Serializable {
     Map.of("escape", "\"", "maxCharsPerColumn", "16000000", "unescapedQuoteHandling", "RAISE_ERROR")
         .forEach(dialect::putIfAbsent);
     dialect.putAll(Map.of("multiLine", "true", "mode", "PERMISSIVE"));
+  }
+
+  /** As in "Name, first;Age", where the detection takes the comma. */
+  private void requireOneSeparator(List<String> header, String separator) {
+    if (isDetected
+        && separator.equals(",")
+        && header.stream().anyMatch(title -> StringUtils.containsAny(title.strip(), ";\t"))) {
+      throw new MalformedDataException(
+          "the header has commas, and semicolons or tabs too. Name the separator, as in --read-option 'sep=;'.");
+    }
   }
 
   private void add(List<String> values, List<Spelling> spellings, boolean semicolons) {

@@ -148,10 +148,7 @@ final class CsvTable {
     for (StructField field : schema.fields()) {
       String name = byPosition ? "_c" + typed.size() : field.name();
       DataType type = field.dataType();
-      if (!byName.containsKey(name) && field.name().matches("(source_)*split")) {
-        typed.add(functions.lit(null).cast(type).as(field.name(), field.metadata()));
-        continue;
-      } else if (!byName.containsKey(name)
+      if (!byName.containsKey(name)
           && source.files().stream()
               .flatMap(file -> file.folders().stream())
               .anyMatch(folder -> folder.startsWith(name + "="))) {
@@ -278,11 +275,13 @@ final class CsvTable {
           functions.when(functions.not(cell.isin("", options.getOrDefault("nullValue", ""))), cell);
       present.put(byName.get(shape.names.get(i)), shape.escaped ? Formulas.restored(value) : value);
     }
-    return rows.where(
-            functions
-                .concat_ws(
-                    "", Stream.of(stored.fieldNames()).map(functions::col).toArray(Column[]::new))
-                .rlike("\\S"))
+    // In our own files a row without values is a row of nulls.
+    Column hasValue =
+        functions
+            .concat_ws(
+                "", Stream.of(stored.fieldNames()).map(functions::col).toArray(Column[]::new))
+            .rlike("\\S");
+    return (shape.escaped ? rows : rows.where(hasValue))
         .select(
             Stream.concat(
                     IntStream.range(0, columns.size())

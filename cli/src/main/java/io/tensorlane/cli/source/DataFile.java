@@ -16,6 +16,8 @@ import org.apache.hadoop.io.compress.CompressionCodecFactory;
 /** A file of a source, with the folders between it and the path that the user gave. */
 public record DataFile(FileStatus status, List<String> folders) {
 
+  static final String LICENSE = "LICEN[CS]E(-\\w+)?(\\.txt)?";
+
   /** What a file's name says that it holds. Of two that are as common, a source is the first. */
   enum Kind {
     PARQUET("parquet"),
@@ -56,7 +58,7 @@ public record DataFile(FileStatus status, List<String> folders) {
   }
 
   Kind kind() {
-    return name().matches("(?s)LICENSE.*|Thumbs\\.db|desktop\\.ini")
+    return name().matches(LICENSE + "|Thumbs\\.db|desktop\\.ini")
         ? Kind.NOTE
         : Stream.of(Kind.values())
             .filter(kind -> kind.name.matcher(name()).matches())

@@ -4,9 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.tensorlane.api.DataFormat;
 import io.tensorlane.cli.terminal.Text;
+import io.tensorlane.format.Json;
+import io.tensorlane.format.MalformedDataException;
 import io.tensorlane.format.UnfitDataException;
 import io.tensorlane.format.UsageException;
+import io.tensorlane.format.tfrecord.TfdsFeatures;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -33,6 +37,8 @@ final class Discovery {
   /** What a repository has beside its data. */
   private static final Pattern OF_REPOSITORY =
       Pattern.compile("(config|dataset_infos?|dataset_dict|state)\\.json|dummy_data\\.zip");
+
+  private static final int MAX_FEATURES_BYTES = 64 << 20;
 
   private final SparkSession spark;
   private final DataPath path;
@@ -82,12 +88,15 @@ final class Discovery {
     }
     DataFormat format = formatOf(kind, listed);
     boolean byKind = card.isPresent() || format == DataFormat.CSV || format == DataFormat.FILES;
+    if (card.isEmpty() && given.isEmpty() && byKind) {
+      requireNoShards(listed, format);
+    }
     if (format == DataFormat.TFRECORD && isTfds(listed)) {
       return new Found(format, List.of(whole(layout, listed)));
     }
     List<DataFile> data = dataAmong(listed, kind, format, byKind);
     Map<String, List<DataFile>> splits =
-        (path.exists() && !isFolder) ? Map.of() : splitsOf(data, card, format, byKind);
+        (path.exists() && !isFolder) ? Map.of() : splitsOf(data, card, byKind);
     Set<DataFile> read =
         new HashSet<>(
             splits.isEmpty() ? data : splits.values().stream().flatMap(List::stream).toList());
@@ -95,7 +104,7 @@ final class Discovery {
         listed.stream().filter(file -> !read.contains(file) && !isAside(file, format)).toList();
     if (!left.isEmpty()) {
       notes.accept(
-          "%s left out, being of another kind or in no split: %s%s"
+          "warning: %s left out, being of another kind or in no split: %s%s"
               .formatted(
                   Text.count(left.size(), "file"),
                   left.stream().limit(3).map(DataFile::relative).collect(Collectors.joining(", ")),
@@ -199,12 +208,40 @@ final class Discovery {
     return format;
   }
 
+  /** They may well be the data, and the others their labels. */
+  private void requireNoShards(List<DataFile> files, DataFormat format) {
+    for (DataFile file : files) {
+      boolean isShard =
+          file.kind() == DataFile.Kind.PARQUET
+              || (file.kind() == DataFile.Kind.OTHER && file.name().contains("tfrecord"));
+      if (isShard
+          && !isAside(file, format)
+          && files.stream().anyMatch(other -> suits(other.kind(), format))) {
+        throw new UsageException(
+            "%s holds %s beside files of another kind. Give a glob, or add --from %s for the others."
+                .formatted(path, file.relative(), format.shortName()));
+      }
+    }
+  }
+
   private boolean isTfds(List<DataFile> files) throws IOException {
-    return !files.isEmpty()
-        && !"false".equalsIgnoreCase(options.get("storedSchema"))
-        && (files.stream().anyMatch(file -> file.name().equals("features.json"))
-            || path.fileSystem()
-                .exists(new Path(files.get(0).path().getParent(), "features.json")));
+    if (files.isEmpty() || "false".equalsIgnoreCase(options.get("storedSchema"))) {
+      return false;
+    }
+    Path features =
+        files.stream()
+            .filter(file -> file.name().equals("features.json"))
+            .map(DataFile::path)
+            .findFirst()
+            .orElseGet(() -> new Path(files.get(0).path().getParent(), "features.json"));
+    if (!path.fileSystem().exists(features)) {
+      return false;
+    }
+    try (InputStream in = path.fileSystem().open(features)) {
+      return TfdsFeatures.isOne(Json.parse(in.readNBytes(MAX_FEATURES_BYTES)));
+    } catch (MalformedDataException reportedByTheDataSource) {
+      return true;
+    }
   }
 
   /**
@@ -226,14 +263,15 @@ final class Discovery {
   }
 
   private static boolean isAside(DataFile file, DataFormat format) {
-    return file.name().matches("(?is).*\\.(md|idx|pbtxt|labels\\.txt)|LICENSE.*|features\\.json")
+    return file.name()
+            .matches("(?is:.*\\.(md|idx|pbtxt|labels\\.txt))|features\\.json|" + DataFile.LICENSE)
         || OF_REPOSITORY.matcher(file.name()).matches()
         || (format == DataFormat.FILES && MediaFiles.isMetadata(file));
   }
 
   /** Empty where names do not clearly tell. */
   private Map<String, List<DataFile>> splitsOf(
-      List<DataFile> data, Optional<DatasetCard> card, DataFormat format, boolean mayLeaveOut) {
+      List<DataFile> data, Optional<DatasetCard> card, boolean mayLeaveOut) {
     Map<String, List<DataFile>> stated = card.map(own -> own.splitsOf(data)).orElse(Map.of());
     if (!stated.isEmpty()) {
       return stated;
@@ -242,25 +280,19 @@ final class Discovery {
     }
     Map<String, List<DataFile>> splits = SplitNames.of(data);
     List<DataFile> named = splits.values().stream().flatMap(List::stream).toList();
-    // A class such as test_tube is no split.
+    // A class such as test_tube, or a file such as ab_test.csv, makes no split.
+    boolean ofHub = named.stream().anyMatch(SplitNames::isShard);
+    boolean mostly = ofHub || (splits.size() > 1 && 2 * named.size() >= data.size());
     boolean clear =
         new HashSet<>(named).size() == named.size()
-            && (named.size() == data.size()
-                || (mayLeaveOut
-                    && (format != DataFormat.FILES
-                        || (splits.size() > 1 && 2 * named.size() > data.size()))));
-    boolean telling =
-        splits.size() > 1
-            || card.isPresent()
-            || options.containsKey(SPLIT)
-            || named.size() < data.size()
-            || named.stream().anyMatch(SplitNames::isShard);
-    if (clear && telling && !splits.isEmpty()) {
-      return splits;
-    } else if (splits.size() > 1) {
+            && (named.size() == data.size() || (mayLeaveOut && mostly));
+    if (!splits.isEmpty() && !clear) {
       notes.accept(
-          "warning: some files are named after the splits %s, but not each after one, so all are read as one set."
+          "warning: some files are named after the splits %s, but not each after one, so all are read as one set. To read only some, give a glob."
               .formatted(splits.keySet()));
+    } else if (!splits.isEmpty()
+        && (splits.size() > 1 || ofHub || card.isPresent() || options.containsKey(SPLIT))) {
+      return splits;
     }
     return card.isPresent() && splits.isEmpty() && !data.isEmpty()
         ? Map.of("train", data)

@@ -15,6 +15,8 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ReadChannel;
 import org.apache.arrow.vector.ipc.WriteChannel;
@@ -68,6 +70,13 @@ public final class HuggingFaceFeatures {
         new Schema(fields, Map.of(FEATURES, info.toString())));
     return Map.of(
         FEATURES, info.toString(), ARROW, Base64.getEncoder().encodeToString(schema.toByteArray()));
+  }
+
+  /** The names of each ClassLabel in a footer. */
+  static Set<JsonNode> classesIn(Map<String, String> footer) {
+    return Json.parse(footer.getOrDefault(FEATURES, "{}")).findParents("names").stream()
+        .map(label -> label.get("names"))
+        .collect(Collectors.toSet());
   }
 
   static StructType addTo(StructType columns, Map<String, String> footer) {

@@ -1,5 +1,7 @@
 package io.tensorlane.cli.source;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tensorlane.format.UnfitDataException;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -7,7 +9,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -81,12 +85,34 @@ public final class ParquetFiles {
         hasNanos && !Boolean.parseBoolean(source.spark().conf().get(NANOS_AS_LONG))
             ? withTimes(source, hadoop)
             : source.read(source.schema());
+    if (first
+        .filter(footer -> !HuggingFaceFeatures.classesIn(footer.getKeyValueMetaData()).isEmpty())
+        .isPresent()) {
+      requireSameClasses(source, hadoop);
+    }
     return first
         .map(
             footer ->
                 Columns.relabel(
                     rows, HuggingFaceFeatures.addTo(rows.schema(), footer.getKeyValueMetaData())))
         .orElse(rows);
+  }
+
+  /** A label's number means a class only within its own file. */
+  private static void requireSameClasses(Source source, Configuration hadoop) {
+    Set<Set<JsonNode>> classes =
+        source.files().parallelStream()
+            .flatMap(file -> footer(file.status(), hadoop).stream())
+            .map(
+                footer ->
+                    HuggingFaceFeatures.classesIn(footer.getFileMetaData().getKeyValueMetaData()))
+            .filter(names -> !names.isEmpty())
+            .collect(Collectors.toSet());
+    if (classes.size() > 1) {
+      throw new UnfitDataException(
+              "its files give a ClassLabel different names, so one number would mean two classes. Convert each by itself, or give them the same features.")
+          .within(source.toString());
+    }
   }
 
   /** Spark reads them as numbers, which become its own times unless that would lose a digit. */

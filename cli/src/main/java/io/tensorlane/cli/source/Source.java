@@ -27,7 +27,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -200,8 +200,22 @@ public final class Source {
 
   public Source withSchema(StructType columns) {
     Source changed = copy();
-    changed.schema = Optional.of(columns);
+    changed.schema = Optional.of(stored(columns));
     return changed;
+  }
+
+  /** Loaded columns without the one that the files' names gave, which a read adds to any schema. */
+  public StructType stored(StructType loaded) {
+    boolean added =
+        !parts.get(0).split().isEmpty() || (format == DataFormat.TFRECORD && isDescribed());
+    return new StructType(
+        Stream.of(loaded.fields())
+            .filter(column -> !added || !column.metadata().contains(ColumnKeys.SPLITS))
+            .toArray(StructField[]::new));
+  }
+
+  public boolean keepsSplits() {
+    return keepsSplits;
   }
 
   public Source withoutSplits() {
@@ -324,41 +338,24 @@ public final class Source {
         .orElse(all);
   }
 
-  private Dataset<Row> inSplit(Dataset<Row> rows, String split) {
-    // A given schema may have been printed from this source, and then has the column.
-    Optional<String> declared =
-        schema.stream()
-            .flatMap(columns -> Stream.of(columns.fields()))
-            .filter(
-                field ->
-                    field.name().matches("(source_)*split")
-                        && field.dataType().equals(DataTypes.StringType))
-            .map(StructField::name)
-            .reduce((first, last) -> last);
-    Optional<String> present =
-        ColumnKeys.splitOf(rows.schema()).map(StructField::name).or(() -> declared);
-    StructField column =
-        ColumnKeys.splitColumn(present.orElseGet(() -> ColumnKeys.splitName(rows.schema())), "{}");
+  /** A column that the files hold is only data, even if an earlier read made it. */
+  private static Dataset<Row> inSplit(Dataset<Row> rows, String split) {
+    StructField column = ColumnKeys.splitColumn(ColumnKeys.splitName(rows.schema()), "{}");
     // A literal would make a table's column NOT NULL.
-    return rows.withColumn(
-        column.name(),
-        present.isPresent()
-            ? functions.coalesce(Columns.named(column.name()), functions.lit(split))
-            : functions.nullif(functions.lit(split), functions.lit("")),
-        column.metadata());
+    return ColumnKeys.splitOf(rows.schema())
+        .map(stored -> rows.withMetadata(stored.name(), Metadata.empty()))
+        .orElse(rows)
+        .withColumn(
+            column.name(),
+            functions.nullif(functions.lit(split), functions.lit("")),
+            column.metadata());
   }
 
   /**
    * The data source leaves a TFDS folder's splits out of a given schema that does not name them.
    */
   private Dataset<Row> readRecords() {
-    boolean described =
-        files().stream()
-            .anyMatch(
-                file ->
-                    file.name().equals("features.json")
-                        || DatasetInfo.splitOf(file.name()).isPresent());
-    if (!described || holdsRawRecords() || !parts.get(0).split().isEmpty()) {
+    if (!isDescribed() || holdsRawRecords() || !parts.get(0).split().isEmpty()) {
       return read(schema);
     }
     Optional<StructField> split =
@@ -379,6 +376,14 @@ public final class Source {
               .formatted(splitNames()));
     }
     return rows;
+  }
+
+  private boolean isDescribed() {
+    return files().stream()
+        .anyMatch(
+            file ->
+                file.name().equals("features.json")
+                    || DatasetInfo.splitOf(file.name()).isPresent());
   }
 
   private List<String> splitNames() {
