@@ -63,7 +63,10 @@ def test_large_columns_across_fragments(tmp_path, shuffle_seed):
 
     values = np.arange(700 * 1001, dtype=np.int32).reshape(700, 1001)
     lists = [values[id, : 900 + id % 100] for id in range(700)]
-    table = pa.table({"id": range(700), "v": pa.FixedSizeListArray.from_arrays(values.ravel(), 1001), "l": lists})
+    small = {f"c{number}": range(700) for number in range(9)}
+    table = pa.table(
+        {"id": range(700), **small, "v": pa.FixedSizeListArray.from_arrays(values.ravel(), 1001), "l": lists}
+    )
     lance.write_dataset(table, tmp_path / "t", max_rows_per_file=230).delete("id % 9 = 0")
     read = rows(tensorlane.tensorflow.dataset(tmp_path / "t", 51, shuffle_seed=shuffle_seed))
     assert sorted(read, key=lambda row: row["id"]) == [row for row in table.to_pylist() if row["id"] % 9]

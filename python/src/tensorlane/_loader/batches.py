@@ -20,6 +20,8 @@ Columns = dict[str, pa.Array]
 # A small window stays in memory that is already mapped, but each of its columns has a fixed cost.
 MIN_WINDOW_BYTES, COLUMN_BYTES, MAX_WINDOW_BYTES = 16 << 20, 384 << 10, 64 << 20
 READ_AHEAD = 2
+# A scan has less to do for each value, but larger values are read sooner by position, on several threads.
+SCANNED_VALUE_BYTES = 1 << 10
 SAMPLE_ROWS, SAMPLE_PARTS = 64, 16
 
 
@@ -65,6 +67,8 @@ class Batches:
         # A row's number is kept several times over while it is read.
         window_rows = window // (row_bytes + 32)
         seed = None if shuffle_seed is None else int(shuffle_seed)
+        narrow = row_bytes < SCANNED_VALUE_BYTES * len(sample)
+        self._scans = narrow and seed is None and filter is None and self._table.can_scan()
         self.order = Order(rows, (int(index), int(count)), seed, int(batch_size), drop_remainder, window_rows)
 
     @property
@@ -86,7 +90,7 @@ class Batches:
             rows = len(next(iter(columns.values())))
             return pack(self._features(columns), [*range(0, rows, self.order.batch_size), rows])
 
-        if self.order.seed is None and self._matches is None and self._table.can_scan():
+        if self._scans:
             for part in self._scanned(batches):
                 yield window(dict(zip(self._table.fields, map(joined, part.columns), strict=True)))
             return

@@ -86,7 +86,7 @@ class Table:
         )
 
     def scan(self, rows: range, most: int) -> Iterator[pa.RecordBatch]:
-        """These live rows, at most so many at a time. It takes half the time of `take`."""
+        """These live rows, at most so many at a time."""
         yield from self.dataset.to_batches(
             [field.name for field in self.fields.values()],
             offset=rows.start,
