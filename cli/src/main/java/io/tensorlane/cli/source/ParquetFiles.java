@@ -27,6 +27,7 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
+import org.apache.parquet.schema.Types;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -206,9 +207,9 @@ public final class ParquetFiles {
     }
     return type.getLogicalTypeAnnotation() instanceof TimestampLogicalTypeAnnotation time
             && time.getUnit() == TimeUnit.NANOS
-        ? type.asPrimitiveType()
-            .withLogicalTypeAnnotation(
-                LogicalTypeAnnotation.timestampType(time.isAdjustedToUTC(), TimeUnit.MICROS))
+        ? Types.primitive(type.asPrimitiveType().getPrimitiveTypeName(), type.getRepetition())
+            .as(LogicalTypeAnnotation.timestampType(time.isAdjustedToUTC(), TimeUnit.MICROS))
+            .named(type.getName())
         : type;
   }
 
