@@ -128,6 +128,13 @@
                   </includes>
                 </filter>
                 <filter>
+                  <!-- Relocation misses the classes for later JDKs, which only log. -->
+                  <artifact>org.yaml:snakeyaml</artifact>
+                  <excludes>
+                    <exclude>META-INF/versions/**</exclude>
+                  </excludes>
+                </filter>
+                <filter>
                   <artifact>org.lance:lance-namespace-apache-client</artifact>
                   <includes>
                     <include>org/lance/namespace/model/**</include>

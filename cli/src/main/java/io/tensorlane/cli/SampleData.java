@@ -22,12 +22,11 @@ final class SampleData {
     spark
         .range(0, ROWS, 1, 1)
         .selectExpr(
-            "id",
-            "pmod(hash(id), 2) AS label",
+            "transform(sequence(0, pmod(hash(id, 2), 6)), i -> bigint(pmod(hash(id, i), 1000))) AS clicked_items",
             "element_at(array('de', 'jp', 'br', 'in', NULL), pmod(hash(id, 1), 5) + 1) AS country",
-            "transform(sequence(0, pmod(hash(id, 2), 6)), i -> pmod(hash(id, i), 1000)) AS"
-                + " clicked_items",
-            "transform(sequence(1, 8), i -> pmod(hash(i, id), 201) / 100 - 1) AS embedding",
+            "transform(sequence(1, 8), i -> float(pmod(hash(i, id), 201) / 100 - 1)) AS embedding",
+            "id",
+            "bigint(pmod(hash(id), 2)) AS label",
             "unhex(md5(string(id))) AS thumbnail")
         .write()
         .format(Providers.of(DataFormat.TFRECORD))
