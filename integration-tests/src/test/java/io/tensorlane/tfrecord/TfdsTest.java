@@ -150,6 +150,14 @@ class TfdsTest extends SparkTestBase {
   }
 
   @Test
+  void aShardIsNotTakenForALicense() throws IOException {
+    export(ROWS).option("tfdsName", "license_plates").save(path());
+    Files.delete(folder.resolve("dataset_info.json"));
+    Files.writeString(folder.resolve("LICENSE"), "Apache-2.0");
+    assertThat(ids(load())).isEqualTo(range(6));
+  }
+
+  @Test
   void aCustomFeatureOrAnAddedFileIsInferred() throws IOException {
     shard("SELECT 1 a", "{'pythonClassName': 'my.Feature', 'jsonFeature': {'json': '{}'}}");
     assertThat(json(load())).containsExactly("{'a':1,'split':'train'}");

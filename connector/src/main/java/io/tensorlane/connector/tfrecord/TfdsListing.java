@@ -40,7 +40,7 @@ record TfdsListing(
   private static final Pattern SIGN = Pattern.compile("(?s)features\\.json|.*-\\d{5,}-of-\\d{5,}");
 
   private static final Pattern NOT_DATA =
-      Pattern.compile("(?is).*\\.(json|txt|idx|pbtxt|md|py|subwords|tokens)|LICENSE.*");
+      Pattern.compile("(?is:.*\\.(json|txt|idx|pbtxt|md|py|subwords|tokens))|LICEN[CS]E(-\\w+)?");
 
   /** Empty if some data lies in another kind of folder, or was added to one of these. */
   static Optional<TfdsListing> of(ReadContext context, List<FileStatus> files) {
