@@ -43,6 +43,8 @@ import org.apache.spark.sql.catalyst.csv.CSVOptions;
  */
 final class CsvFile implements Serializable {
   private static final long serialVersionUID = 1L;
+  static final Option<Integer> SKIP_ROWS = Option.integer("skipRows", 0, 10_000).orElse(0);
+
   private static final int SAMPLE_CHARACTERS = 1 << 16;
   private static final String SEPARATORS = ",;\t|";
 
@@ -119,7 +121,7 @@ final class CsvFile implements Serializable {
   }
 
   private void read(Reader text) throws IOException {
-    int skipped = Option.integer("skipRows", 0, 10_000).orElse(0).get(dialect);
+    int skipped = SKIP_ROWS.get(dialect);
     detectDialect(text, skipped);
     String newline = dialect.get("lineSep");
     Map<String, String> parsing = new TreeMap<>(dialect);

@@ -77,7 +77,7 @@ final class CsvTable {
 
   private void survey() throws IOException {
     List<Spelling> unused = CsvColumn.spellings(options);
-    Option.integer("skipRows", 0, 10_000).check(options);
+    CsvFile.SKIP_ROWS.check(options);
     Option.of(
             "encoding",
             "Use a name such as UTF-16 or windows-1252.",

@@ -11,12 +11,10 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** Checks every record of some files with a Spark job. */
 public final class DamageSurvey {
@@ -31,13 +29,7 @@ public final class DamageSurvey {
     // Damage could mislead the search for a split's start.
     strict.put(TfRecordOptions.SPLITTABLE.key(), "false");
     ReadContext context = ReadContext.of(spark, strict);
-    TfRecordTable table =
-        new TfRecordTable(
-            String.join(",", paths),
-            spark,
-            new CaseInsensitiveStringMap(strict),
-            paths,
-            Optional.empty());
+    TfRecordTable table = TfRecordTable.of(spark, paths, strict);
     ReadOptions options = context.options();
     List<List<FileSplit>> tasks =
         new InferenceSplits(spark, ScalaCollections.toList(table.fileIndex().allFiles()))

@@ -10,7 +10,6 @@ import java.util.Optional;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,13 +22,7 @@ public final class StoredSchemas {
   /** With the column of splits, if there is one. */
   public static Optional<StructType> at(
       SparkSession spark, List<String> paths, Map<String, String> options) {
-    TfRecordTable table =
-        new TfRecordTable(
-            String.join(",", paths),
-            spark,
-            new CaseInsensitiveStringMap(options),
-            paths,
-            Optional.empty());
+    TfRecordTable table = TfRecordTable.of(spark, paths, options);
     Optional<TfdsListing> tfds = table.tfds().map(TfdsIndex::listing);
     return find(
             ReadContext.of(spark, options),

@@ -52,6 +52,16 @@ final class TfRecordTable extends JavaFileTable
     TfRecordOptions.warnOfTypos(options.asCaseSensitiveMap());
   }
 
+  /** For its listing, outside any query. */
+  static TfRecordTable of(SparkSession session, List<String> paths, Map<String, String> options) {
+    return new TfRecordTable(
+        String.join(",", paths),
+        session,
+        new CaseInsensitiveStringMap(options),
+        paths,
+        Optional.empty());
+  }
+
   @Override
   public String name() {
     return name;
